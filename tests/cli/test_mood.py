@@ -8,8 +8,8 @@ import yaml
 from freezegun import freeze_time
 
 from tests.helpers import configure, write
-from tests.model.server import completion, serving
-from unreflected_daemon.review.reflection import refresh_reflection
+from tests.llm.server import completion, serving
+from unreflected_daemon.app.reflection import refresh_reflection
 from unreflected_daemon.sessions.model import MODEL_CALL_MARK
 from unreflected_daemon.support.config import Config
 

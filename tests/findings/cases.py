@@ -1,10 +1,10 @@
 """Runs the whole analysis on sessions written by hand."""
 
 from tests.builders import PROJECT, session
+from unreflected_daemon.agents.workspace import Document, Workspace
 from unreflected_daemon.findings.analysis import analyse
 from unreflected_daemon.findings.candidate import Corpus
 from unreflected_daemon.findings.model import Scope
-from unreflected_daemon.findings.workspace import Document, Workspace
 
 
 def workspace(files=None, **fields):

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from tests.builders import PROJECT, edits, fails, runs, says, session
 from tests.findings.cases import daily, draft, only, report_on, workspace
 from tests.helpers import write
-from unreflected_daemon.findings.drafts.hooks import check_fix, guard_fix
-from unreflected_daemon.findings.drafts.notes import note_fix
-from unreflected_daemon.findings.drafts.procedures import procedure_fix
+from unreflected_daemon.agents.drafts import Check, Guard, Procedure
+from unreflected_daemon.agents.hooks import check_fix, guard_fix
+from unreflected_daemon.agents.notes import note_fix
+from unreflected_daemon.agents.procedures import procedure_fix
+from unreflected_daemon.app.workspace import load_workspace
 from unreflected_daemon.findings.matcher import has_hit
-from unreflected_daemon.findings.plans import Check, Guard, Procedure
 from unreflected_daemon.findings.shell import starts_with
-from unreflected_daemon.review.workspace import load_workspace
 from unreflected_daemon.sessions.model import Interrupt
 
 HOSTILE = "use pnpm \"'''\\ `x` $(touch pwned) {0}"

@@ -4,10 +4,10 @@ import pytest
 
 from tests.builders import PROJECT, edits, fails, reads, replies, runs, says, session
 from tests.findings.cases import daily, draft, only, report_on, workspace
+from unreflected_daemon.agents.workspace import Installed, Workspace
 from unreflected_daemon.findings.analysis import analyse
 from unreflected_daemon.findings.candidate import Corpus
 from unreflected_daemon.findings.matcher import has_hit
-from unreflected_daemon.findings.workspace import Installed, Workspace
 from unreflected_daemon.sessions.model import Interrupt, Primitive, ToolCall
 
 TASKS = ["Add paging", "Speed up search", "Repair the export", "Translate the footer", "Log errors"]

@@ -1,6 +1,6 @@
 import pytest
 
-from unreflected_daemon.findings.workspace import Document, find_mention
+from unreflected_daemon.agents.workspace import Document, find_mention
 
 
 @pytest.mark.parametrize(

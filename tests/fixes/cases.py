@@ -3,8 +3,9 @@
 import json
 
 from tests.builders import START, fails, runs, session
+from unreflected_daemon.agents.changes import Change, Fix
 from unreflected_daemon.findings.matcher import Matcher, Pattern
-from unreflected_daemon.findings.model import Change, Finding, Fix, Impact, Report, Risk, Scope
+from unreflected_daemon.findings.model import Finding, Impact, Report, Risk, Scope
 from unreflected_daemon.fixes.actions import apply_fix, undo_fix
 from unreflected_daemon.fixes.ledger import load_ledger, stored
 from unreflected_daemon.fixes.model import Tally, entry_for

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.fixes.cases import RULE, apply, entry, hook, note, snapshot, undo
 from tests.helpers import write
-from unreflected_daemon.findings.model import Change, Fix
+from unreflected_daemon.agents.changes import Change, Fix
 from unreflected_daemon.fixes.actions import apply_fix, dismiss
 from unreflected_daemon.fixes.ledger import ledger_path, load_ledger
 from unreflected_daemon.fixes.model import Tally

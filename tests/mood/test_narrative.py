@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from tests.builders import START, edits, fails, runs, says, session
 from tests.mood.tone_set import conversation, verdicts
-from unreflected_daemon.model.checks import sentences
+from unreflected_daemon.app.reword import checked
+from unreflected_daemon.llm.checks import sentences
 from unreflected_daemon.mood.document import document, fitted_narrative
 from unreflected_daemon.mood.week import WINDOW, next_change, read_week
-from unreflected_daemon.review.reword import checked
 from unreflected_daemon.sessions.model import Interrupt, Reply
 
 NOW = START + 6.5 * 86400  # `START` is a Monday at ten

@@ -3,13 +3,12 @@
 from msgspec.structs import replace
 
 from tests.builders import PROJECT, START
+from unreflected_daemon.agents.changes import Change, Fix
 from unreflected_daemon.findings.matcher import Matcher, Pattern
 from unreflected_daemon.findings.model import (
-    Change,
     Dropped,
     Evidence,
     Finding,
-    Fix,
     Impact,
     PrimitiveUsage,
     Report,

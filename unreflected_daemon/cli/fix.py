@@ -6,6 +6,9 @@ import argparse
 import os
 import time
 
+from unreflected_daemon.app.lookup import Lookup
+from unreflected_daemon.app.proposal import Proposal
+from unreflected_daemon.app.verdicts import FixStatus, fix_verdicts
 from unreflected_daemon.cli import ask, preview
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.screen import screen
@@ -13,9 +16,6 @@ from unreflected_daemon.fixes import actions
 from unreflected_daemon.fixes.reconcile import settled
 from unreflected_daemon.fixes.verdict import RULE
 from unreflected_daemon.report.terminal import BOLD, DIM, GREEN, RED, clip
-from unreflected_daemon.review.lookup import Lookup
-from unreflected_daemon.review.proposal import Proposal
-from unreflected_daemon.review.verdicts import FixStatus, fix_verdicts
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.config import load_config
 from unreflected_daemon.support.errors import UserError

@@ -9,6 +9,8 @@ import os
 import sys
 import time
 
+from unreflected_daemon.app.history import review_history
+from unreflected_daemon.app.scope import SIZES, ScopeRequest, check
 from unreflected_daemon.cli.model_options import add_model_options, chosen_model, show_prompts
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.progress import progress_bar
@@ -17,8 +19,6 @@ from unreflected_daemon.findings.model import Report
 from unreflected_daemon.report import saving, wording
 from unreflected_daemon.report.terminal import Terminal
 from unreflected_daemon.report.wording import Origin
-from unreflected_daemon.review.history import review_history
-from unreflected_daemon.review.scope import SIZES, ScopeRequest, check
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.config import ModelSettings, load_config
 from unreflected_daemon.support.errors import Notice, UserError
@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
     report, notices = review.report, list(review.warnings)
     warn(notices)
     if args.show_prompt:
-        from unreflected_daemon.review.deepen import prompts
+        from unreflected_daemon.app.deepen import prompts
 
         show_prompts(prompts(report), config.model)
         return 0
@@ -93,7 +93,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _deepened(report: Report, model: ModelSettings, notices: list[Notice]) -> Report:
-    from unreflected_daemon.review.deepen import deepen
+    from unreflected_daemon.app.deepen import deepen
 
     if sys.stderr.isatty():
         print("Asking the model about the top findings; --no-model skips this.", file=sys.stderr)

@@ -48,8 +48,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _mark_sessions(args: argparse.Namespace) -> None:
+    from unreflected_daemon.app.marking import mark_sessions
     from unreflected_daemon.cli.output import warn
-    from unreflected_daemon.review.marking import mark_sessions
     from unreflected_daemon.support.config import load_config
 
     project = None if args.project is None else paths.absolute(args.project)

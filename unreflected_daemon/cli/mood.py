@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from unreflected_daemon.review.reflection import refresh_reflection
+    from unreflected_daemon.app.reflection import refresh_reflection
 
     config = load_config()
     warn(config.warnings)

@@ -8,16 +8,17 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from unreflected_daemon.agents.changes import Fix
+from unreflected_daemon.app.proposal import Proposal, proposals_in
+from unreflected_daemon.app.verdicts import Records
 from unreflected_daemon.cli import ask, preview
 from unreflected_daemon.cli.screen import screen
-from unreflected_daemon.findings.model import Fix, Report
+from unreflected_daemon.findings.model import Report
 from unreflected_daemon.fixes.actions import dismiss
 from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.report.terminal import BOLD, YELLOW
 from unreflected_daemon.report.text import render_finding
 from unreflected_daemon.report.wording import MOST_ACTIONS
-from unreflected_daemon.review.proposal import Proposal, proposals_in
-from unreflected_daemon.review.verdicts import Records
 from unreflected_daemon.support.config import load_config
 from unreflected_daemon.support.errors import UserError
 from unreflected_daemon.support.paths import absolute

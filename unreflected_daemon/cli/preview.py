@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 
+from unreflected_daemon.agents.changes import Fix
+from unreflected_daemon.app.proposal import Proposal
 from unreflected_daemon.cli.output import warn
 from unreflected_daemon.cli.screen import screen
-from unreflected_daemon.findings.model import Fix
 from unreflected_daemon.fixes.ledger import edits_in_place, load_ledger
 from unreflected_daemon.fixes.plan import Plan, Write, diff, plan_fix
 from unreflected_daemon.fixes.replay import Replay, replay
 from unreflected_daemon.report.terminal import BOLD, CYAN, GREEN, RED, YELLOW, clip
-from unreflected_daemon.review.proposal import Proposal
 from unreflected_daemon.support.paths import with_tilde
 from unreflected_daemon.support.text import inert, listing, plural
 

@@ -6,14 +6,14 @@ import argparse
 import os
 from collections.abc import Sequence
 
+from unreflected_daemon.app.backlog import MOST_PRESSING, Backlog, load_backlog, mark_covered
+from unreflected_daemon.app.proposal import Proposal
 from unreflected_daemon.cli import ask, offer, preview
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.progress import progress_bar
 from unreflected_daemon.cli.screen import screen
 from unreflected_daemon.report.document import finding_document
 from unreflected_daemon.report.terminal import BOLD, DIM, clip
-from unreflected_daemon.review.backlog import MOST_PRESSING, Backlog, load_backlog, mark_covered
-from unreflected_daemon.review.proposal import Proposal
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.config import load_config
 from unreflected_daemon.support.errors import UserError

@@ -6,13 +6,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 
+from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.findings import critique, detectors
 from unreflected_daemon.findings.candidate import Candidate, Corpus, count_sessions
 from unreflected_daemon.findings.detectors import primitives
 from unreflected_daemon.findings.merging import across_projects, merge_causes
 from unreflected_daemon.findings.model import Dropped, Finding, PrimitiveUsage, Report, Scope
 from unreflected_daemon.findings.narration import narrate
-from unreflected_daemon.findings.workspace import Workspace
 from unreflected_daemon.support.times import DAY
 
 _HALF_LIFE = 30 * DAY

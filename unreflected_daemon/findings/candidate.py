@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
+from unreflected_daemon.agents.drafts import Plan
+from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.findings.matcher import Matcher
 from unreflected_daemon.findings.model import Kind
-from unreflected_daemon.findings.plans import Plan
 from unreflected_daemon.findings.shell import Step, steps_of
-from unreflected_daemon.findings.workspace import Workspace
 from unreflected_daemon.sessions.model import Event, Prompt, Session, ToolCall
+from unreflected_daemon.support.quoting import without_home
 
 T = TypeVar("T", bound=Hashable)
 
@@ -101,3 +103,15 @@ def count_sessions(occurrences: Iterable[Occurrence]) -> int:
 def commonest(values: Iterable[T]) -> T:
     """The most frequent value; of equals, the first."""
     return Counter(values).most_common(1)[0][0]
+
+
+def local(text: str, session: Session) -> str:
+    """The text with the project's paths made relative, and the home folder as `~`."""
+    for root in (session.cwd, session.project):
+        if root and len(root) > 1 and root in text:
+            text = re.sub(
+                re.escape(root) + r"(?:(/)(?=[^\s'\"])|/?(?![\w.-]))",
+                lambda found: "" if found[1] else ".",
+                text,
+            )
+    return without_home(text)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from unreflected_daemon.agents.drafts import Check, Guard
 from unreflected_daemon.findings.candidate import Candidate, Corpus, count_sessions
 from unreflected_daemon.findings.matcher import is_exposed
 from unreflected_daemon.findings.model import Level
-from unreflected_daemon.findings.plans import Check, Guard
 from unreflected_daemon.sessions.model import Session
 from unreflected_daemon.support.text import listing, plural
 from unreflected_daemon.support.times import DAY, HOUR, day

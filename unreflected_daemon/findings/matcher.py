@@ -12,9 +12,7 @@ from typing import Literal
 from msgspec import Struct
 
 from unreflected_daemon.sessions.model import Event, Primitive, Prompt, Reply, Session, ToolCall
-
-# Opens the message of every guard hook that we draft. Such a refusal is the fix at work.
-GUARD_MARK = "[unreflected]"
+from unreflected_daemon.support.marks import GUARD_MARK
 
 
 class Pattern(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -10,10 +10,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from unreflected_daemon.agents.changes import Fix
 from unreflected_daemon.findings.matcher import Matcher
 
 Kind = Literal["error", "correction", "workflow", "decision", "invariant", "primitive", "knowledge"]
-Artifact = Literal["rule", "skill", "command", "hook", "docs", "code"]
 Level = Literal["HIGH", "MEDIUM", "LOW"]
 
 
@@ -32,34 +32,6 @@ class Impact(Struct, frozen=True, kw_only=True):
     seconds: int | None
     tokens: int | None
     text: str
-
-
-class Change(Struct, frozen=True, kw_only=True):
-    """One edit.
-
-    `append` adds the draft to a Markdown file, at the end of `section` (a heading's text, which
-    is created if it is absent); `create` writes a new file; `merge` adds the draft, a JSON object,
-    to a JSON settings file; `manual` describes a change that only a person can make.
-    """
-
-    path: str
-    section: str | None
-    draft: str
-    action: Literal["append", "create", "merge", "manual"]
-    after: str | None = None  # the line that an appended draft will follow
-    executable: bool = False
-
-
-class Fix(Struct, frozen=True, kw_only=True):
-    artifact: Artifact
-    changes: tuple[Change, ...]
-    why: str
-    user_level: bool = False  # goes into the user's own agent folder, not into a project
-    blocks: str | None = None  # a guard hook refuses shell commands that match this expression
-
-    @property
-    def is_manual(self) -> bool:
-        return all(change.action == "manual" for change in self.changes)
 
 
 class Risk(Struct, frozen=True):

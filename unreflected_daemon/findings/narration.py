@@ -5,13 +5,13 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Collection
 
-from unreflected_daemon.findings.candidate import Occurrence, count_sessions
+from unreflected_daemon.agents.workspace import Workspace
+from unreflected_daemon.findings.candidate import Occurrence, count_sessions, local
 from unreflected_daemon.findings.critique import NEED_AN_OCCASION, Judged
 from unreflected_daemon.findings.drafts.choice import choose
 from unreflected_daemon.findings.model import Evidence, Finding, Impact, Risk
-from unreflected_daemon.findings.quoting import code, local, plain
-from unreflected_daemon.findings.workspace import Workspace
 from unreflected_daemon.sessions.model import Session, ToolCall
+from unreflected_daemon.support.quoting import code, plain
 from unreflected_daemon.support.text import listing, plural, shorten
 from unreflected_daemon.support.times import MINUTE, day, describe_duration
 

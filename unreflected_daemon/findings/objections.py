@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unreflected_daemon.findings.candidate import calls_after
+from unreflected_daemon.findings.candidate import calls_after, local
 from unreflected_daemon.findings.matcher import is_guarded
-from unreflected_daemon.findings.quoting import code, local
 from unreflected_daemon.findings.shell import Step, steps_of
-from unreflected_daemon.findings.words import sentences, stems
 from unreflected_daemon.sessions.model import Interrupt, Prompt, Reply, Session, ToolCall
+from unreflected_daemon.support.quoting import code
+from unreflected_daemon.support.words import sentences, stems
 
 _CONCEDES = re.compile(
     r"\W*(?:you(?:'re| are) (?:absolutely |totally |completely )?(?:right|correct)"

@@ -7,12 +7,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unreflected_daemon.findings.candidate import Corpus, calls_after, commonest
-from unreflected_daemon.findings.quoting import code, local
+from unreflected_daemon.findings.candidate import Corpus, calls_after, commonest, local
 from unreflected_daemon.findings.shell import CHECKS, Step, steps_of
-from unreflected_daemon.findings.words import cluster, jaccard, stems, words_pattern
 from unreflected_daemon.sessions.model import Prompt, Session, ToolCall
+from unreflected_daemon.support.quoting import code
 from unreflected_daemon.support.text import listing, plural
+from unreflected_daemon.support.words import cluster, jaccard, stems, words_pattern
 
 EDIT_STEP = "Make the changes that this calls for."
 _LONGEST = 500

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import functools
 import re
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-if TYPE_CHECKING:
-    import tree_sitter
+from unreflected_daemon.support.shell import commands_of
 
 Job = Literal["test", "lint", "types", "format", "build", "install", "lookup", "vcs", "other"]
 CHECKS = ("test", "lint", "types", "build")
@@ -183,14 +182,6 @@ def _job(core: tuple[str, ...], shape: str) -> Job:
     return job
 
 
-@functools.cache
-def _parser() -> tree_sitter.Parser:
-    import tree_sitter
-    import tree_sitter_bash
-
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
-
-
 @functools.lru_cache(maxsize=1 << 14)
 def _step(words: tuple[str, ...], piped: bool) -> Step:
     core = _core(words)
@@ -201,22 +192,7 @@ def _step(words: tuple[str, ...], piped: bool) -> Step:
 @functools.lru_cache(maxsize=1 << 16)
 def steps_of(command: str) -> tuple[Step, ...]:
     """The simple commands of a line, in order; those inside `$(…)` are only arguments."""
-    source = command.encode("utf-8", "replace")
-    steps, pending = [], [_parser().parse(source).root_node]
-    while pending:
-        node = pending.pop()
-        if node.type in ("command", "declaration_command"):
-            words = tuple(
-                source[child.start_byte : child.end_byte].decode("utf-8", "replace")
-                for child in node.children
-                if child.end_byte > child.start_byte and not child.type.endswith("redirect")
-            )
-            if words:
-                before = source[: node.start_byte].rstrip()
-                steps.append(_step(words, before.endswith(b"|") and not before.endswith(b"||")))
-        elif node.type not in ("heredoc_body", "command_substitution"):
-            pending += reversed(node.named_children)
-    return tuple(steps)
+    return tuple(_step(each.words, each.follows == "|") for each in commands_of(command))
 
 
 def starts_with(words: tuple[str, ...] | list[str], *, bare: bool = False) -> str:

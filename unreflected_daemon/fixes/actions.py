@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from unreflected_daemon.findings.model import Fix
+from unreflected_daemon.agents.changes import Fix
 from unreflected_daemon.fixes import edits
 from unreflected_daemon.fixes.ledger import edits_in_place, open_ledger
 from unreflected_daemon.fixes.model import Attempt, Edit, Entry, Tally

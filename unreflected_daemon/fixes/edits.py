@@ -7,7 +7,7 @@ import json
 import os
 from collections.abc import Callable, Sequence
 
-from unreflected_daemon.findings.model import Change
+from unreflected_daemon.agents.changes import Change
 from unreflected_daemon.fixes import markdown
 from unreflected_daemon.fixes.model import Edit, Splice
 from unreflected_daemon.support import files, json_settings

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from unreflected_daemon.findings.model import Change, Fix
+from unreflected_daemon.agents.changes import Change, Fix
 from unreflected_daemon.fixes.model import Entry
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.agent_folders import agent_home

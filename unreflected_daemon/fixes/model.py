@@ -10,8 +10,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from unreflected_daemon.agents.changes import Change, Fix
 from unreflected_daemon.findings.matcher import Matcher
-from unreflected_daemon.findings.model import Change, Finding, Fix
+from unreflected_daemon.findings.model import Finding
 
 State = Literal["applied", "undone", "dismissed"]
 

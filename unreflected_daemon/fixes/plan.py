@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from unreflected_daemon.findings.model import Fix
+from unreflected_daemon.agents.changes import Fix
 from unreflected_daemon.fixes import edits, guards
 from unreflected_daemon.fixes.model import Edit, Entry
 from unreflected_daemon.support import files, paths

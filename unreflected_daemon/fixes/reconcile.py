@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from unreflected_daemon.agents.changes import Artifact, Fix
 from unreflected_daemon.findings.matcher import Matcher, is_hit
-from unreflected_daemon.findings.model import Artifact, Dropped, Finding, Fix, Report
+from unreflected_daemon.findings.model import Dropped, Finding, Report
 from unreflected_daemon.fixes.model import Entry
 from unreflected_daemon.fixes.verdict import Verdict, exposures, judge
 from unreflected_daemon.sessions.model import Event, Session

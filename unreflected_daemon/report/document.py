@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from unreflected_daemon.findings.model import Finding, Fix, Report, Trend
+from unreflected_daemon.agents.changes import Fix
+from unreflected_daemon.findings.model import Finding, Report, Trend
 from unreflected_daemon.support.times import iso, iso_or_none
 
 Document = dict[str, object]

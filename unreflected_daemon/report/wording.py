@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unreflected_daemon.findings.model import Change, Evidence, Finding, Impact, Report
+from unreflected_daemon.agents.changes import Change
+from unreflected_daemon.findings.model import Evidence, Finding, Impact, Report
 from unreflected_daemon.support.paths import as_argument, is_within, with_tilde
 from unreflected_daemon.support.text import listing, plural, shorten
 from unreflected_daemon.support.times import day, describe_duration

@@ -63,6 +63,9 @@ class ToolCall(Item, tag="call", kw_only=True):
     result_line: int | None = None
     seconds: float | None = None
     tokens: int | None = None  # its share of the output tokens of the reply that made it
+    # What the model read to make this call, and how much of that came from its cache.
+    context: int | None = None
+    cached: int | None = None
 
     @property
     def failed(self) -> bool:
@@ -96,6 +99,7 @@ class Session(Struct, kw_only=True, omit_defaults=True):
     agent: Agent
     project: str | None = None  # the main folder, also for a session in a subfolder or worktree
     cwd: str | None = None
+    branch: str | None = None
     title: str = ""
     task: str = ""  # the first request, even if a harness or an automation wrote it
     started_at: float | None = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, TypedDict
 
 if TYPE_CHECKING:
-    from unreflected_daemon.review.survey import Outcome
+    from unreflected_daemon.app.survey import Outcome
 
 
 class Recurrence(TypedDict):

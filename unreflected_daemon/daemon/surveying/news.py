@@ -10,7 +10,7 @@ from unreflected_daemon.daemon.surveying.messages import Answer, Recurrence
 from unreflected_daemon.support.text import plural, shorten
 
 if TYPE_CHECKING:
-    from unreflected_daemon.review.survey import Outcome
+    from unreflected_daemon.app.survey import Outcome
 
 _LONGEST_TITLE = 110
 _ALSO_NAMED = 2

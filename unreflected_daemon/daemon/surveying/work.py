@@ -14,11 +14,11 @@ from collections.abc import Sequence
 
 import msgspec
 
+from unreflected_daemon.app.survey import Standing, Surveyor, by_project
 from unreflected_daemon.daemon.surveying.messages import Answer, ProjectCounts, Reply
 from unreflected_daemon.daemon.surveying.places import what_to_watch
 from unreflected_daemon.findings.model import Report
 from unreflected_daemon.fixes.ledger import ledger_path, load_ledger
-from unreflected_daemon.review.survey import Standing, Surveyor, by_project
 from unreflected_daemon.sessions import discovery, reviews
 from unreflected_daemon.sessions.forgotten import forgotten_path
 from unreflected_daemon.sessions.library import History, Summary, find_sessions

@@ -6,12 +6,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from unreflected_daemon.agents.drafts import Guard, Note, Plan
 from unreflected_daemon.findings.candidate import (
     Candidate,
     Corpus,
     Occurrence,
     calls_after,
     count_sessions,
+    local,
 )
 from unreflected_daemon.findings.matcher import Matcher, Pattern
 from unreflected_daemon.findings.objections import (
@@ -24,11 +26,10 @@ from unreflected_daemon.findings.objections import (
     is_refused,
     main_step,
 )
-from unreflected_daemon.findings.plans import Guard, Note, Plan
-from unreflected_daemon.findings.quoting import code, local, plain, slug, verbatim, verbatim_command
 from unreflected_daemon.findings.shell import Step, mentions, starts_with
-from unreflected_daemon.findings.words import cluster, jaccard, stems, words_pattern
 from unreflected_daemon.sessions.model import Prompt, ToolCall
+from unreflected_daemon.support.quoting import code, plain, slug, verbatim, verbatim_command
+from unreflected_daemon.support.words import cluster, jaccard, stems, words_pattern
 
 _STANDING = re.compile(
     r"\b(?:from now on|in this (?:repo|project|codebase)|we (?:use|never|always|already have)"

@@ -6,19 +6,20 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
+from unreflected_daemon.agents.drafts import Guard, Note
+from unreflected_daemon.agents.workspace import Workspace, find_mention
 from unreflected_daemon.findings.candidate import (
     Candidate,
     Corpus,
     Occurrence,
     count_sessions,
+    local,
     shell_steps,
 )
 from unreflected_daemon.findings.matcher import Matcher, Pattern
-from unreflected_daemon.findings.plans import Guard, Note
-from unreflected_daemon.findings.quoting import code, local, slug, verbatim_command
 from unreflected_daemon.findings.shell import Step, mentions, starts_with
-from unreflected_daemon.findings.workspace import Workspace, find_mention
 from unreflected_daemon.sessions.model import Session
+from unreflected_daemon.support.quoting import code, slug, verbatim_command
 from unreflected_daemon.support.text import listing, plural
 
 # Programs that do one job, each with the files by which a project shows that it chose it.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from unreflected_daemon.findings.candidate import Candidate, Corpus, Occurrence, commonest
+from unreflected_daemon.findings.candidate import Candidate, Corpus, Occurrence, commonest, local
 from unreflected_daemon.findings.errors.advice import advise
 from unreflected_daemon.findings.errors.broadening import broadened
 from unreflected_daemon.findings.errors.code_advice import explanations, names_something
@@ -17,9 +17,9 @@ from unreflected_daemon.findings.errors.lesson import Advice, Case, attempt
 from unreflected_daemon.findings.errors.recovery import Failure, Recovery, recovery_from
 from unreflected_daemon.findings.errors.successes import Successes
 from unreflected_daemon.findings.matcher import Matcher, Pattern, is_guarded
-from unreflected_daemon.findings.quoting import code, local, verbatim
 from unreflected_daemon.findings.shell import mentions
 from unreflected_daemon.sessions.model import ToolCall
+from unreflected_daemon.support.quoting import code, verbatim
 from unreflected_daemon.support.text import plural
 
 _PORTABLE = (

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unreflected_daemon.agents.drafts import Note, Plan, check_plans
 from unreflected_daemon.findings.candidate import (
     Candidate,
     Corpus,
@@ -14,15 +15,15 @@ from unreflected_daemon.findings.candidate import (
     calls_after,
     commonest,
     count_sessions,
+    local,
     shell_steps,
 )
 from unreflected_daemon.findings.matcher import Matcher, Pattern
-from unreflected_daemon.findings.plans import Note, Plan, check_plans
-from unreflected_daemon.findings.quoting import code, local, slug, verbatim, verbatim_command
 from unreflected_daemon.findings.shell import CHECKS, Step, mentions, steps_of
-from unreflected_daemon.findings.words import stems, words_pattern
 from unreflected_daemon.sessions.model import Prompt, Session, ToolCall
+from unreflected_daemon.support.quoting import code, slug, verbatim, verbatim_command
 from unreflected_daemon.support.text import plural
+from unreflected_daemon.support.words import stems, words_pattern
 
 _GATES = re.compile(r"\bgit (?:commit|push)\b|\bgh (?:pr checks|run (?:view|watch))\b")
 _NAMES = {

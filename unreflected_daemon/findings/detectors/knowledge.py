@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from unreflected_daemon.agents.drafts import Note
 from unreflected_daemon.findings.candidate import (
     Candidate,
     Corpus,
@@ -13,14 +14,14 @@ from unreflected_daemon.findings.candidate import (
     calls_after,
     commonest,
     count_sessions,
+    local,
 )
 from unreflected_daemon.findings.matcher import Matcher, Pattern
-from unreflected_daemon.findings.plans import Note
-from unreflected_daemon.findings.quoting import code, local, verbatim, verbatim_command
 from unreflected_daemon.findings.shell import mentions, steps_of
-from unreflected_daemon.findings.words import cluster, jaccard, sentences, stems
 from unreflected_daemon.sessions.model import Reply, Session, ToolCall
+from unreflected_daemon.support.quoting import code, verbatim, verbatim_command
 from unreflected_daemon.support.text import listing
+from unreflected_daemon.support.words import cluster, jaccard, sentences, stems
 
 _SEARCHERS = ("grep", "rg", "ag", "find", "fd")
 _VIEWERS = ("cat", "sed", "head", "bat", "nl", "less")

@@ -7,10 +7,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from unreflected_daemon.findings.candidate import Candidate, Corpus, Occurrence
+from unreflected_daemon.findings.candidate import Candidate, Corpus, Occurrence, local
 from unreflected_daemon.findings.matcher import Matcher, Pattern
-from unreflected_daemon.findings.quoting import code, local
 from unreflected_daemon.sessions.model import Session, ToolCall
+from unreflected_daemon.support.quoting import code
 
 _DEFINES = re.compile(r"\b(?:function|func|def|fn) (?!test|Test|main\b)(\w+)")
 _LEAST_OTHERS = 3

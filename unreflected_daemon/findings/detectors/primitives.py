@@ -6,6 +6,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from unreflected_daemon.agents.drafts import CodeChange, Note, Plan, Procedure
+from unreflected_daemon.agents.workspace import Installed
 from unreflected_daemon.findings.candidate import (
     Candidate,
     Corpus,
@@ -16,8 +18,10 @@ from unreflected_daemon.findings.candidate import (
 from unreflected_daemon.findings.errors.masking import mask
 from unreflected_daemon.findings.matcher import Matcher, Pattern
 from unreflected_daemon.findings.model import PrimitiveUsage
-from unreflected_daemon.findings.plans import CodeChange, Note, Plan, Procedure
-from unreflected_daemon.findings.quoting import (
+from unreflected_daemon.findings.requests import Request, request_pattern, usual_steps
+from unreflected_daemon.findings.shell import steps_of
+from unreflected_daemon.sessions.model import Primitive, Prompt, Session, ToolCall
+from unreflected_daemon.support.quoting import (
     code,
     plain,
     slug,
@@ -25,12 +29,8 @@ from unreflected_daemon.findings.quoting import (
     verbatim_command,
     without_home,
 )
-from unreflected_daemon.findings.requests import Request, request_pattern, usual_steps
-from unreflected_daemon.findings.shell import steps_of
-from unreflected_daemon.findings.words import stems
-from unreflected_daemon.findings.workspace import Installed
-from unreflected_daemon.sessions.model import Primitive, Prompt, Session, ToolCall
 from unreflected_daemon.support.text import listing
+from unreflected_daemon.support.words import stems
 
 _UNKNOWN = re.compile(r"[Uu]nknown (?:skill|(?:slash )?command)|[Ss]kill .*not found")
 _BUILT_IN = (

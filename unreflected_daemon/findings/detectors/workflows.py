@@ -6,16 +6,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from unreflected_daemon.agents.drafts import Note, Plan, Procedure
 from unreflected_daemon.findings.candidate import (
     Candidate,
     Corpus,
     Occurrence,
     commonest,
+    local,
     shell_steps,
 )
 from unreflected_daemon.findings.matcher import Matcher, Pattern
-from unreflected_daemon.findings.plans import Note, Plan, Procedure
-from unreflected_daemon.findings.quoting import code, local, plain, slug, verbatim, verbatim_command
 from unreflected_daemon.findings.requests import (
     EDIT_STEP,
     Request,
@@ -27,9 +27,10 @@ from unreflected_daemon.findings.requests import (
     usual_steps,
 )
 from unreflected_daemon.findings.shell import CHECKS, Step, mentions
-from unreflected_daemon.findings.words import content_words, stem
 from unreflected_daemon.sessions.model import Session
+from unreflected_daemon.support.quoting import code, plain, slug, verbatim, verbatim_command
 from unreflected_daemon.support.text import listing
+from unreflected_daemon.support.words import content_words, stem
 
 _EVERYDAY = re.compile(
     r"git (?:add|commit|push|pull|fetch|checkout|switch|stash|merge|reset|restore|rm|mv)$"

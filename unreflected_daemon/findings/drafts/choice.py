@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from unreflected_daemon.findings.drafts.hooks import check_fix, guard_fix
-from unreflected_daemon.findings.drafts.notes import note_fix
-from unreflected_daemon.findings.drafts.procedures import procedure_fix
-from unreflected_daemon.findings.model import Change, Fix
-from unreflected_daemon.findings.plans import Check, Guard, Note, Plan, Procedure
-from unreflected_daemon.findings.quoting import code
-from unreflected_daemon.findings.workspace import Document, Mention, Workspace, find_mention
+from unreflected_daemon.agents.changes import Change, Fix
+from unreflected_daemon.agents.drafts import Check, Guard, Note, Plan, Procedure
+from unreflected_daemon.agents.hooks import check_fix, guard_fix
+from unreflected_daemon.agents.notes import note_fix
+from unreflected_daemon.agents.procedures import procedure_fix
+from unreflected_daemon.agents.workspace import Document, Mention, Workspace, find_mention
+from unreflected_daemon.support.quoting import code
 from unreflected_daemon.support.times import day
 
 

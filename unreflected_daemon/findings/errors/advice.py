@@ -25,7 +25,7 @@ from unreflected_daemon.findings.errors.lesson import (
 from unreflected_daemon.findings.errors.rewording_advice import run_instead
 from unreflected_daemon.findings.errors.successes import Successes
 from unreflected_daemon.findings.errors.tool_advice import edit_advice, hook_advice, size_advice
-from unreflected_daemon.findings.quoting import code
+from unreflected_daemon.support.quoting import code
 
 _TOOL_ADVICE = {"edit": edit_advice, "size": size_advice, "hook": hook_advice}
 

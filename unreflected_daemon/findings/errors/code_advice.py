@@ -6,7 +6,8 @@ import posixpath
 import re
 from collections import Counter
 
-from unreflected_daemon.findings.candidate import commonest
+from unreflected_daemon.agents.drafts import CodeChange, Note, Plan, check_plans
+from unreflected_daemon.findings.candidate import commonest, local
 from unreflected_daemon.findings.errors.diagnosis import Cause
 from unreflected_daemon.findings.errors.lesson import (
     FORGETS,
@@ -16,11 +17,10 @@ from unreflected_daemon.findings.errors.lesson import (
     Lesson,
     usual_attempt,
 )
-from unreflected_daemon.findings.plans import CodeChange, Note, Plan, check_plans
-from unreflected_daemon.findings.quoting import code, local, slug
-from unreflected_daemon.findings.words import stems
 from unreflected_daemon.sessions.model import ToolCall
+from unreflected_daemon.support.quoting import code, slug
 from unreflected_daemon.support.text import listing, plural
+from unreflected_daemon.support.words import stems
 
 
 def formatting(cases: list[Case], lesson: Lesson | None) -> Advice:

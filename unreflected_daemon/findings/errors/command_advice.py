@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from unreflected_daemon.agents.drafts import Note
 from unreflected_daemon.findings.errors.lesson import (
     FORGETS,
     READ_AT_START,
@@ -10,8 +11,7 @@ from unreflected_daemon.findings.errors.lesson import (
     Lesson,
     usual_attempt,
 )
-from unreflected_daemon.findings.plans import Note
-from unreflected_daemon.findings.quoting import code
+from unreflected_daemon.support.quoting import code
 
 
 def workaround(cases: list[Case], lesson: Lesson, drastic: str) -> Advice:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from unreflected_daemon.findings.candidate import local
 from unreflected_daemon.findings.errors.lines import (
     FORMATTING,
     Family,
@@ -15,7 +16,6 @@ from unreflected_daemon.findings.errors.lines import (
     says_nothing,
 )
 from unreflected_daemon.findings.errors.masking import brief, mask, path_glob
-from unreflected_daemon.findings.quoting import local
 from unreflected_daemon.findings.shell import CHECKS, Step, steps_of
 from unreflected_daemon.sessions.model import Session, ToolCall
 

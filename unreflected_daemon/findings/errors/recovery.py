@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from typing import Literal, NamedTuple
 
-from unreflected_daemon.findings.candidate import calls_after
+from unreflected_daemon.findings.candidate import calls_after, local
 from unreflected_daemon.findings.errors.diagnosis import Cause
 from unreflected_daemon.findings.errors.lines import read_line
-from unreflected_daemon.findings.quoting import local
 from unreflected_daemon.findings.shell import CHECKS, Step, steps_of
-from unreflected_daemon.findings.words import jaccard, sentences
 from unreflected_daemon.sessions.model import Reply, Session, ToolCall
+from unreflected_daemon.support.words import jaccard, sentences
 
 _WINDOW = 14
 _CANNOT_START = ("program", "usage", "script")

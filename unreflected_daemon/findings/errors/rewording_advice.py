@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from unreflected_daemon.agents.drafts import Guard, Note
 from unreflected_daemon.findings.errors.diagnosis import Cause
 from unreflected_daemon.findings.errors.lesson import FORGETS, READ_AT_START, Advice, Lesson
 from unreflected_daemon.findings.errors.successes import Successes
-from unreflected_daemon.findings.plans import Guard, Note
-from unreflected_daemon.findings.quoting import code, slug
 from unreflected_daemon.findings.shell import Step, starts_with
+from unreflected_daemon.support.quoting import code, slug
 
 _LONG = 50  # A longer command is mostly of one occasion.
 _LONGEST_OPENING = 5  # words

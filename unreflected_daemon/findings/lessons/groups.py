@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from unreflected_daemon.findings.lessons.cues import NoteKind, without_lead_in
 from unreflected_daemon.findings.lessons.notes import Log, Note
-from unreflected_daemon.findings.words import stems
+from unreflected_daemon.support.words import stems
 
 Terms = frozenset[str]
 # "Forgot the migration again" confirms a rule, and is no way to state it.

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from unreflected_daemon.agents.changes import Fix
 from unreflected_daemon.findings.lessons.groups import Group
 from unreflected_daemon.findings.matcher import Matcher
-from unreflected_daemon.findings.model import Evidence, Finding, Fix, Impact, Risk
+from unreflected_daemon.findings.model import Evidence, Finding, Impact, Risk
 from unreflected_daemon.support.text import plural, shorten
 from unreflected_daemon.support.times import day
 

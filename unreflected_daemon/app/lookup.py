@@ -1,0 +1,112 @@
+"""Finds what an id on the command line names: in the ledger, in the logs or in the history."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+
+from unreflected_daemon.app.history import review_history
+from unreflected_daemon.app.lessons import gather_lessons
+from unreflected_daemon.app.proposal import Proposal, proposals_in
+from unreflected_daemon.app.scope import ScopeRequest
+from unreflected_daemon.app.verdicts import Records
+from unreflected_daemon.app.workspace import load_workspace
+from unreflected_daemon.fixes.ledger import load_ledger
+from unreflected_daemon.fixes.model import Entry
+from unreflected_daemon.support.config import Config
+from unreflected_daemon.support.errors import UserError
+from unreflected_daemon.support.paths import with_tilde
+
+
+class Lookup:
+    """Looks in `project` first. Unless it is `pinned`, an id may also be another project's."""
+
+    def __init__(
+        self, project: str | None, source: str | None, config: Config, *, pinned: bool
+    ) -> None:
+        self._project, self._source, self._config, self._pinned = project, source, config, pinned
+        self._records = Records(config)
+        self._entries = load_ledger()
+        self._history = functools.cache(self._read_history)
+
+    def to_apply(self, name: str) -> Proposal:
+        entry = self._entry(name, elsewhere=False)
+        if entry is None and (found := self._finding(name, self._project, self._source)):
+            return found
+        self._entries = load_ledger()  # Another run may have applied it during the analysis.
+        entry = self._entry(name, elsewhere=not self._pinned)
+        if entry is None:
+            return self._anywhere(name)
+        attempt = entry.attempts[-1] if entry.attempts else entry.undone
+        if entry.state == "dismissed" and not entry.attempts:
+            raise UserError(f"{name} was dismissed; `unreflected fix undo {name}` brings it back")
+        if not (attempt and attempt.unfinished):
+            source = self._source or entry.source
+            project = None if source and not entry.whole_source else entry.project
+            found = self._finding(name, project, source)
+            if found:
+                return found
+        if attempt is None:
+            return self._anywhere(name)
+        return Proposal(
+            entry,
+            attempt.fix,
+            None,
+            lambda: self._records.sessions_of(entry),
+            lambda: self._records.exposures(entry),
+        )
+
+    def to_dismiss(self, name: str) -> Entry:
+        if entry := self._entry(name, elsewhere=False):
+            return entry
+        if found := self._finding(name, self._project, self._source):
+            return found.entry
+        return self._entry(name, elsewhere=not self._pinned) or self._anywhere(name).entry
+
+    def to_undo(self, name: str) -> Entry:
+        entry = self._entry(name, elsewhere=not self._pinned)
+        if entry is None:
+            raise UserError(
+                f"no fix {name} was applied or dismissed{self._place()}; "
+                "`unreflected fix list --all` shows those that were"
+            )
+        return entry
+
+    def _place(self) -> str:
+        return f" in {with_tilde(self._project)}" if self._project else ""
+
+    def _entry(self, name: str, *, elsewhere: bool) -> Entry | None:
+        named = [entry for entry in self._entries if entry.id == name]
+        near = [entry for entry in named if entry.applies_in(self._project)]
+        if near:
+            return min(near, key=lambda entry: (entry.state == "undone", entry.project is None))
+        if elsewhere and len(named) > 1:
+            projects = ", ".join(with_tilde(entry.project or "") for entry in named)
+            raise UserError(f"{name} is known in {projects}; choose one with --project")
+        return named[0] if elsewhere and named else None
+
+    def _anywhere(self, name: str) -> Proposal:
+        """A finding that `history --all` printed."""
+        found = self._finding(name, None, self._source)
+        if found and (not self._pinned or self._project in found.entry.seen_in):
+            return found
+        raise UserError(
+            f"there is no open finding {name}{self._place()}. `unreflected history --scope all` "
+            "and `unreflected reflect` list them; pass the same --project or --source here"
+        )
+
+    def _finding(self, name: str, project: str | None, source: str | None) -> Proposal | None:
+        return next((one for one in self._open(project, source) if one.entry.id == name), None)
+
+    def _open(self, project: str | None, source: str | None) -> Iterator[Proposal]:
+        yield from self._history(project, source)
+        if project and (logs := self._records.logs(project)):
+            agents = [session.agent for session in self._records.sessions(project, source)]
+            names = {log.name for log in logs}
+            workspace = load_workspace(project, agents)
+            yield from gather_lessons(logs, names, workspace, self._entries).proposals
+
+    def _read_history(self, project: str | None, source: str | None) -> list[Proposal]:
+        review = review_history(project, ScopeRequest(name="all"), self._config, source=source)
+        load = functools.partial(self._records.sessions, project, source)
+        return proposals_in(review.report, self._entries, source, load)

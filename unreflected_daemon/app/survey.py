@@ -1,0 +1,221 @@
+"""What awaits in every project, for the daemon. A project is analysed again only if it changed."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import TypedDict
+
+import msgspec
+from msgspec import Struct
+
+from unreflected_daemon import __version__
+from unreflected_daemon.backlog.projects import count_project
+from unreflected_daemon.findings.model import Report
+from unreflected_daemon.fixes.model import Entry
+from unreflected_daemon.sessions.library import Summary
+from unreflected_daemon.support import paths, stored
+from unreflected_daemon.support.changes import changed_at
+from unreflected_daemon.support.config import Config
+from unreflected_daemon.support.errors import Notice, UserError, cause
+from unreflected_daemon.support.times import HOUR, day
+
+
+class Problem(Struct):
+    """An open finding that recurs."""
+
+    id: str
+    title: str
+    steps: int
+    sessions: list[str]  # oldest first
+
+
+class Standing(Struct):
+    """One project's open findings, as `reflect` counts them."""
+
+    stamp: str
+    findings: int = 0
+    problems: list[Problem] = []  # best first
+    report: str | None = None
+
+
+class Outcome(TypedDict):
+    """A verdict that is worth telling."""
+
+    id: str
+    project: str
+    title: str
+    applied_at: float
+    verdict: str
+    counts: str
+
+
+class Mood(Struct):
+    stamp: str
+    stale_at: float | None
+    warnings: list[tuple[str, str | None, str]]
+
+
+class Survey(Struct):
+    revision: str = ""  # changes with any session or fix
+    projects: dict[str, Standing] = {}
+    outcomes: list[Outcome] = []
+    moods: dict[str, Mood] = {}
+
+
+def _cache_file() -> str:
+    return os.path.join(paths.cache_dir(), "survey.json")
+
+
+def _last_survey() -> Survey:
+    with contextlib.suppress(stored.Unusable, msgspec.ValidationError):
+        return msgspec.convert(stored.load(_cache_file(), {}) or {}, Survey)
+    return Survey()
+
+
+def _stamp(*inputs: object) -> str:
+    return hashlib.sha256(ascii((__version__, inputs)).encode()).hexdigest()[:32]
+
+
+def _revisions(summaries: Sequence[Summary]) -> list[tuple[str, str]]:
+    return [(each.id, each.revision) for each in summaries]
+
+
+def by_project(summaries: Sequence[Summary], known: Sequence[str]) -> dict[str, list[Summary]]:
+    """Each session once, under the spelling of a `known` project where that leads to its folder."""
+    spellings = {os.path.realpath(path): path for path in known}
+    grouped: dict[str, list[Summary]] = defaultdict(list, {path: [] for path in known})
+    for summary in summaries:
+        if (project := summary.project) is not None:
+            grouped[project if project in grouped else spellings.get(project, project)].append(
+                summary
+            )
+    return dict(grouped)
+
+
+class Surveyor:
+    def __init__(
+        self, config: Config, quiet: float, entries: list[Entry], publish: Callable[[Report], str]
+    ) -> None:
+        """`publish` writes a report for people, and returns its path."""
+        self._config, self._quiet, self._entries, self._publish = config, quiet, entries, publish
+        self._last = _last_survey()
+        self.warnings: list[Notice] = []
+
+    def survey(self, sessions: dict[str, list[Summary]]) -> Survey:
+        revisions = [_revisions(own) for _, own in sorted(sessions.items()) if own]
+        now = Survey(_stamp(revisions, self._entries))
+        for project, own in sessions.items():
+            try:
+                now.projects[project] = self._standing(project, own)
+            except Exception as error:  # one project never stops the rest
+                message = f"not analysed ({cause(error)}); `unreflected reflect` there shows why"
+                self.warnings.append(Notice("analysis_failed", project, message))
+        same = now.revision == self._last.revision
+        now.outcomes = self._last.outcomes if same else self._outcomes()
+        for project in self._config.mood.projects:
+            mood = now.moods[project] = self._mood(project, sessions)
+            self.warnings += map(Notice._make, mood.warnings)
+        if now != self._last:
+            with contextlib.suppress(OSError):  # without a cache it is only slower
+                stored.save(_cache_file(), msgspec.to_builtins(now), durable=False)
+        return now
+
+    def _standing(self, project: str, own: list[Summary]) -> Standing:
+        counted = count_project(project)
+        logs = counted.logs if counted.unreflected else ()
+        stamp = _stamp(
+            _revisions(own),
+            [entry for entry in self._entries if entry.applies_in(project)],
+            [(name, changed_at(os.path.join(counted.log_folder, name))) for name in logs],
+            counted.unreflected,
+            # Findings also depend on instructions and docs, which take too long to read each time.
+            [changed_at(os.path.join(project, name)) for name in ("CLAUDE.md", "AGENTS.md")],
+            day(time.time()),
+        )
+        last = self._last.projects.get(project)
+        if last and last.stamp == stamp and (not last.report or os.path.exists(last.report)):
+            return last
+        standing = Standing(stamp)
+        if own:
+            self._add_history(standing, project, {summary.id for summary in own})
+        if logs:
+            from unreflected_daemon.app.lessons import gather_lessons
+            from unreflected_daemon.app.logs import read_logs
+            from unreflected_daemon.app.workspace import load_workspace
+
+            workspace = load_workspace(project, (summary.agent for summary in own))
+            read, wanted = read_logs(project, logs)[0], set(counted.unreflected)
+            standing.findings += len(
+                gather_lessons(read, wanted, workspace, self._entries).proposals
+            )
+        return standing
+
+    def _add_history(self, standing: Standing, project: str, own: set[str]) -> None:
+        from unreflected_daemon.app.history import review_history
+        from unreflected_daemon.app.scope import ScopeRequest
+
+        request = ScopeRequest(name="all")
+        report = review_history(project, request, self._config, quiet=self._quiet).report
+        # The history of a folder takes in the projects below it, which have entries of their own.
+        findings = [each for each in report.findings if own.intersection(each.sessions)]
+        standing.findings = len(findings)
+        standing.problems = [
+            Problem(each.id, each.title, each.impact.steps or 0, list(each.sessions))
+            for each in findings
+            if each.recurring
+        ]
+        if standing.problems or any(entry.applies_in(project) for entry in self._entries):
+            with contextlib.suppress(OSError):  # the button then opens the project
+                standing.report = self._publish(report)
+
+    def _outcomes(self) -> list[Outcome]:
+        if not any(entry.state == "applied" for entry in self._entries):
+            return []
+        from unreflected_daemon.app.verdicts import fix_verdicts
+
+        outcomes = []
+        for entry, attempt, verdict in fix_verdicts(None, self._config, quiet=self._quiet)[0]:
+            if entry.state != "applied" or not attempt or attempt.unfinished or not verdict:
+                continue
+            if verdict.unit == "session" and verdict.name != "too_early":
+                project = entry.project or next(iter(entry.seen_in), os.path.expanduser("~"))
+                outcomes.append(
+                    Outcome(
+                        id=entry.id,
+                        project=project,
+                        title=entry.title,
+                        applied_at=attempt.applied_at,
+                        verdict=verdict.name,
+                        counts=verdict.counts,
+                    )
+                )
+        return outcomes
+
+    def _mood(self, project: str, sessions: dict[str, list[Summary]]) -> Mood:
+        from unreflected_daemon.app.reflection import reflection_path, refresh_reflection
+
+        real = os.path.realpath(project)
+        related = [
+            _revisions(own)
+            for path, own in sorted(sessions.items())
+            if own and (paths.is_within(path, project) or paths.is_within(path, real))
+        ]
+        folder = os.path.join(project, "memory", "sessions")
+        stamp = _stamp(related, changed_at(folder), self._config.model)
+        last, now = self._last.moods.get(project), time.time()
+        is_fresh = last and last.stamp == stamp and (last.stale_at is None or now < last.stale_at)
+        if last and is_fresh and os.path.exists(reflection_path(project)):
+            return last
+        try:
+            written = refresh_reflection(project, self._config)
+        except (OSError, UserError) as error:
+            reason = cause(error).removeprefix(f"{project}: ").partition(";")[0]
+            message = f"reflection.md was not written ({reason}); check `projects` under [mood]"
+            return Mood("", now + HOUR, [("mood_failed", project, message)])
+        notices = [each for each in written.warnings if not each.code.startswith("source_")]
+        return Mood(stamp, written.stale_at, [(n.code, n.path, n.message) for n in notices])
