@@ -39,6 +39,7 @@ class ModelSettings(NamedTuple):
     api_key_env: str = ""
     command: tuple[str, ...] = ()
     timeout: float = 2 * MINUTE
+    context: int = 4096  # tokens; Ollama's default, past which it cuts a prompt without a word
 
 
 class Config(NamedTuple):
@@ -122,6 +123,7 @@ _TABLES: dict[str, _Readers] = {
         "api_key_env": _string,
         "command": _strings,
         "timeout": _duration,
+        "context": _count,
     },
 }
 

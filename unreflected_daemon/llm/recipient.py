@@ -1,0 +1,71 @@
+"""Whom `--with` sends to: an agent's headless mode, or the configured `[model]`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from unreflected_daemon.llm import client
+from unreflected_daemon.llm.errors import ModelError
+from unreflected_daemon.support.config import ModelSettings
+from unreflected_daemon.support.text import inert, plural
+from unreflected_daemon.support.times import MINUTE
+
+RECIPIENTS = ("claude", "codex", "opencode", "model")
+_AGENTS = {"claude": "Claude Code", "codex": "Codex", "opencode": "OpenCode"}
+_COMMANDS = {
+    "claude": (
+        *("env", "CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "claude", "-p", "--safe-mode"),
+        *("--no-session-persistence", "--tools", "", "--strict-mcp-config"),
+    ),
+    "codex": (
+        *("codex", "exec", "--ephemeral", "--sandbox", "read-only", "--skip-git-repo-check"),
+        *("--disable", "shell_tool", "--disable", "unified_exec", "-"),
+    ),
+    "opencode": (
+        *("env", 'OPENCODE_CONFIG_CONTENT={"permission":{"*":"deny"}}'),
+        *("opencode", "run", "--standalone", "--title", "unreflected-logs"),
+    ),
+}
+# Tokens. The agents' usual models take 200,000 or more; the rest is for the agent's own prompt.
+_AGENT_CONTEXT = 170_000
+# A thinking model needs minutes for a brief of ten pages.
+_AGENT_TIMEOUT = 15 * MINUTE
+# Commands, paths and ids make more tokens than prose, which has four characters to one.
+_CHARACTERS_PER_TOKEN = 3
+
+
+class Recipient(NamedTuple):
+    name: str  # for the user: "Claude Code", or "llama3.2 at localhost:11434"
+    settings: ModelSettings
+
+    @property
+    def capacity(self) -> int:
+        """The characters that one prompt may hold. Half of the context is left for the answer."""
+        return self.settings.context // 2 * _CHARACTERS_PER_TOKEN
+
+    def announcement(self, prompts: Sequence[str]) -> str:
+        """What to tell the user before the first of these is sent."""
+        size = sum(len(client.outgoing(prompt)) for prompt in prompts)
+        parts = f", in {plural(len(prompts), 'part')}" if len(prompts) > 1 else ""
+        return f"Sending {size:,} characters, redacted, to {self.name}{parts}."
+
+    def ask(self, prompt: str) -> str:
+        """The answer to a prompt, which is marked and redacted here. Raises `ModelError`."""
+        return client.ask(client.outgoing(prompt), self.settings)
+
+
+def recipient(choice: str, model: ModelSettings | None) -> Recipient:
+    """One of `RECIPIENTS`. Sends nothing. Raises `ModelError` if it is not there to be asked."""
+    if choice != "model":
+        command = _COMMANDS[choice]
+        settings = ModelSettings(command=command, timeout=_AGENT_TIMEOUT, context=_AGENT_CONTEXT)
+        return Recipient(_AGENTS[choice], settings)
+    if model is None:
+        raise ModelError("config.toml has no [model] table; add one, or name an agent")
+    if model.command:
+        return Recipient(f"the command {inert(model.command[0])}", model)
+    from unreflected_daemon.llm.endpoint import chat_url
+
+    return Recipient(inert(f"{model.name} at {urlsplit(chat_url(model.url)).netloc}"), model)
