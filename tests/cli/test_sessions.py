@@ -94,3 +94,11 @@ def test_the_progress_bar_appears_only_on_a_terminal_and_for_slow_work(monkeypat
         clock.tick(2)
         progress(2, 4)
     assert ("50%" in stream.getvalue()) == terminal
+
+
+@pytest.mark.parametrize("command", ["sessions", "history"])
+def test_a_repeated_source_reads_each_once(unreflected, home, command):
+    first, second = (Transcript(name).works(name).save(home / name) for name in ("a", "b"))
+    given = [word for path in (first, second, home / "a") for word in ("--source", str(path))]
+    shown = json.loads(unreflected(command, *given, "--json").out)
+    assert (shown["scope"]["available"] if command == "history" else len(shown["sessions"])) == 2

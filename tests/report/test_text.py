@@ -118,7 +118,7 @@ def test_hostile_text_cannot_drive_the_terminal(colour):
 def test_the_apply_command_works_from_where_the_reader_is():
     odd, start = finding(projects=("/my work/app",)), "unreflected fix apply 3fa9c1"
     assert apply_command(odd, HERE) == f"{start} --project '/my work/app'"
-    assert apply_command(odd, Origin("/my work/app", "/a;b")) == f"{start} --source '/a;b'"
+    assert apply_command(odd, Origin("/my work/app", ("/a;b",))) == f"{start} --source '/a;b'"
     assert apply_command(finding(projects=(PROJECT, "/other")), HERE) == f"{start} --all"
     by_hand = replace(odd.fix, changes=(replace(odd.fix.changes[0], action="manual"),))
     assert apply_command(finding(fix=by_hand), HERE) is None

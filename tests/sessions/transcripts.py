@@ -62,7 +62,9 @@ class Transcript:
 
 def history(project=PROJECT, source=None, **settings):
     project = None if project is None else str(project)
-    return find_sessions(project, SessionSettings(**settings), source=source and str(source))
+    return find_sessions(
+        project, SessionSettings(**settings), sources=[str(source)] if source else []
+    )
 
 
 def ids(*arguments, **options):

@@ -54,7 +54,7 @@ def load_backlog(
     warnings = [*counted.warnings, *unread, *review.warnings]
     sessions = unreviewed(history.summaries, warnings) if history.summaries else []
     load = functools.cache(lambda: history.load(history.summaries))
-    found = proposals_in(review.report, entries, None, load)
+    found = proposals_in(review.report, entries, (), load)
     wanted = set(counted.unreflected)
     workspace = load_workspace(project, (summary.agent for summary in history.summaries))
     lessons = gather_lessons(logs, wanted, workspace, entries)

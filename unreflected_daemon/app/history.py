@@ -34,7 +34,7 @@ class Review(NamedTuple):
 
 
 def _workspaces(
-    project: str | None, summaries: list[Summary], source: str | None
+    project: str | None, summaries: list[Summary], sources: tuple[str, ...]
 ) -> dict[str | None, Workspace]:
     """By project. `None` is the user's own, for what is shared or belongs to no project."""
     if project is not None:
@@ -44,7 +44,7 @@ def _workspaces(
         for place in dict.fromkeys((summary.project, None)):
             agents[place].append(summary.agent)
     workspaces = {place: load_workspace(place, used) for place, used in agents.items()}
-    if source and any(summary.project is None for summary in summaries):
+    if sources and any(summary.project is None for summary in summaries):
         # An export that names no project is taken to be about the one that the user is in.
         workspaces[_UNNAMED] = load_workspace(resolve_project(None), agents[None])
     return workspaces
@@ -81,14 +81,16 @@ def review_history(
     request: ScopeRequest,
     config: Config,
     *,
-    source: str | None = None,
+    sources: tuple[str, ...] = (),
     progress: Callable[[int, int], None] | None = None,
     quiet: float = 0,
 ) -> Review:
     """The report on one project, or with `None` on all. `quiet` is as for `find_sessions`."""
     now = time.time()
     check(request, now)
-    history = find_sessions(project, config.sessions, source=source, progress=progress, quiet=quiet)
+    history = find_sessions(
+        project, config.sessions, sources=sources, progress=progress, quiet=quiet
+    )
     summaries = list(history.summaries)
     load = functools.cache(lambda: history.load(summaries))
     by_id = functools.cache(lambda: {session.id: session for session in load()})
@@ -99,11 +101,11 @@ def review_history(
     if chosen:
         in_scope, workspaces = (
             {summary.id for summary in chosen},
-            _workspaces(project, summaries, source),
+            _workspaces(project, summaries, sources),
         )
         revisions = [(each.id, each.project, each.revision) for each in summaries]
         report = cache.remembered(
-            (project, source, request),
+            (project, sources, request),
             (report, revisions, sorted(in_scope), list(workspaces.values())),
             lambda: _analyse(report, load(), in_scope, workspaces),
         )

@@ -22,16 +22,16 @@ class Lookup:
     """Looks in `project` first. Unless it is `pinned`, an id may also be another project's."""
 
     def __init__(
-        self, project: str | None, source: str | None, config: Config, *, pinned: bool
+        self, project: str | None, sources: tuple[str, ...], config: Config, *, pinned: bool
     ) -> None:
-        self._project, self._source, self._config, self._pinned = project, source, config, pinned
+        self._project, self._sources, self._config, self._pinned = project, sources, config, pinned
         self._records = Records(config)
         self._entries = load_ledger()
         self._history = functools.cache(self._read_history)
 
     def to_apply(self, name: str) -> Proposal:
         entry = self._entry(name, elsewhere=False)
-        if entry is None and (found := self._finding(name, self._project, self._source)):
+        if entry is None and (found := self._finding(name, self._project, self._sources)):
             return found
         self._entries = load_ledger()  # Another run may have applied it during the analysis.
         entry = self._entry(name, elsewhere=not self._pinned)
@@ -41,9 +41,9 @@ class Lookup:
         if entry.state == "dismissed" and not entry.attempts:
             raise UserError(f"{name} was dismissed; `unreflected fix undo {name}` brings it back")
         if not (attempt and attempt.unfinished):
-            source = self._source or entry.source
-            project = None if source and not entry.whole_source else entry.project
-            found = self._finding(name, project, source)
+            sources = self._sources or entry.sources
+            project = None if sources and not entry.whole_source else entry.project
+            found = self._finding(name, project, sources)
             if found:
                 return found
         if attempt is None:
@@ -59,7 +59,7 @@ class Lookup:
     def to_dismiss(self, name: str) -> Entry:
         if entry := self._entry(name, elsewhere=False):
             return entry
-        if found := self._finding(name, self._project, self._source):
+        if found := self._finding(name, self._project, self._sources):
             return found.entry
         return self._entry(name, elsewhere=not self._pinned) or self._anywhere(name).entry
 
@@ -87,7 +87,7 @@ class Lookup:
 
     def _anywhere(self, name: str) -> Proposal:
         """A finding that `history --all` printed."""
-        found = self._finding(name, None, self._source)
+        found = self._finding(name, None, self._sources)
         if found and (not self._pinned or self._project in found.entry.seen_in):
             return found
         raise UserError(
@@ -95,18 +95,18 @@ class Lookup:
             "and `unreflected reflect` list them; pass the same --project or --source here"
         )
 
-    def _finding(self, name: str, project: str | None, source: str | None) -> Proposal | None:
-        return next((one for one in self._open(project, source) if one.entry.id == name), None)
+    def _finding(self, name: str, project: str | None, sources: tuple[str, ...]) -> Proposal | None:
+        return next((one for one in self._open(project, sources) if one.entry.id == name), None)
 
-    def _open(self, project: str | None, source: str | None) -> Iterator[Proposal]:
-        yield from self._history(project, source)
+    def _open(self, project: str | None, sources: tuple[str, ...]) -> Iterator[Proposal]:
+        yield from self._history(project, sources)
         if project and (logs := self._records.logs(project)):
-            agents = [session.agent for session in self._records.sessions(project, source)]
+            agents = [session.agent for session in self._records.sessions(project, sources)]
             names = {log.name for log in logs}
             workspace = load_workspace(project, agents)
             yield from gather_lessons(logs, names, workspace, self._entries).proposals
 
-    def _read_history(self, project: str | None, source: str | None) -> list[Proposal]:
-        review = review_history(project, ScopeRequest(name="all"), self._config, source=source)
-        load = functools.partial(self._records.sessions, project, source)
-        return proposals_in(review.report, self._entries, source, load)
+    def _read_history(self, project: str | None, sources: tuple[str, ...]) -> list[Proposal]:
+        review = review_history(project, ScopeRequest(name="all"), self._config, sources=sources)
+        load = functools.partial(self._records.sessions, project, sources)
+        return proposals_in(review.report, self._entries, sources, load)

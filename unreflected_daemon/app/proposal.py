@@ -38,12 +38,15 @@ def with_attempts(entry: Entry, entries: list[Entry]) -> Entry:
 
 
 def proposals_in(
-    report: Report, entries: list[Entry], source: str | None, load: Callable[[], list[Session]]
+    report: Report,
+    entries: list[Entry],
+    sources: tuple[str, ...],
+    load: Callable[[], list[Session]],
 ) -> list[Proposal]:
     """`load` gives the sessions that the report was made from, in every scope."""
 
     def propose(finding: Finding) -> Proposal:
-        entry = with_attempts(entry_for(finding, report.project, source), entries)
+        entry = with_attempts(entry_for(finding, report.project, sources), entries)
 
         def sessions() -> list[Session]:
             if entry.project == report.project:

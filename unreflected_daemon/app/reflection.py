@@ -48,18 +48,18 @@ def refresh_reflection(
     project: str,
     config: Config,
     *,
-    source: str | None = None,
+    sources: tuple[str, ...] = (),
     write: bool = True,
     progress: Callable[[int, int], None] | None = None,
 ) -> Reflection:
     """Narrate the last seven days, with `config.model` if there is one, and write the file.
 
-    Raises `UserError` or `OSError` if `source` cannot be used or the file cannot be written.
+    Raises `UserError` or `OSError` if a source cannot be used or the file cannot be written.
     """
     path, now = reflection_path(project), time.time()
     if write:
         _check_destination(project, path)
-    found = _gather(project, config.sessions, source, now, progress)
+    found = _gather(project, config.sessions, sources, now, progress)
     readings = read_week(found.sessions, now)
     plain = fitted_narrative(readings, now)
     text, reworded = document(plain, now), False
@@ -91,28 +91,28 @@ def refresh_reflection(
 def _gather(
     project: str,
     settings: SessionSettings,
-    source: str | None,
+    sources: tuple[str, ...],
     now: float,
     progress: Callable[[int, int], None] | None,
 ) -> _Gathered:
     barred = (*settings.exclude, *forgotten_projects())
-    if source is None and any(Project(each).holds(project) for each in barred):
+    if not sources and any(Project(each).holds(project) for each in barred):
         message = "its sessions are left out, by `exclude` under [sessions] or `unreflected forget`"
         return _Gathered([], [], "what may be read", [Notice("project_excluded", project, message)])
     folder = os.path.join(project, "memory", "sessions")
-    if source is None and os.path.isdir(folder):
+    if not sources and os.path.isdir(folder):
         sessions, warnings = read_sessions_folder(folder)
         starts = [each.started_at for each in sessions if each.started_at]
         return _Gathered(sessions, starts, paths.with_tilde(folder), warnings)
 
     from unreflected_daemon.sessions.library import find_sessions
 
-    history = find_sessions(project, settings, source=source, progress=progress)
+    history = find_sessions(project, settings, sources=sources, progress=progress)
     recent = [each for each in history.summaries if in_window(each.started_at, now)]
     return _Gathered(
         history.load([each for each in recent if not each.automated]),
         [each.started_at for each in history.summaries if each.started_at],
-        paths.with_tilde(source) if source else f"the history of {paths.with_tilde(project)}",
+        ", ".join(map(paths.with_tilde, sources)) or f"the history of {paths.with_tilde(project)}",
         history.warnings,
     )
 

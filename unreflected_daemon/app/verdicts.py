@@ -40,12 +40,14 @@ class Records:
         self.sessions = functools.lru_cache(maxsize=1)(self._sessions)
         self.logs = functools.cache(self._logs)
 
-    def _sessions(self, project: str | None, source: str | None) -> list[Session]:
+    def _sessions(self, project: str | None, sources: tuple[str, ...]) -> list[Session]:
         try:
-            found = find_sessions(project, self._config.sessions, source=source, quiet=self._quiet)
+            found = find_sessions(
+                project, self._config.sessions, sources=sources, quiet=self._quiet
+            )
         except OSError as error:
             message = f"{cause(error)}; its sessions are not counted"
-            self.warnings.append(Notice("source_unreadable", source, message))
+            self.warnings.append(Notice("source_unreadable", error.filename, message))
             return []
         sessions = found.load(found.summaries)
         self.warnings += [notice for notice in found.warnings if notice not in self.warnings]
@@ -57,8 +59,8 @@ class Records:
         return logs
 
     def sessions_of(self, entry: Entry) -> list[Session]:
-        sessions = self.sessions(entry.project, entry.source)
-        if entry.source and entry.project and not entry.whole_source:
+        sessions = self.sessions(entry.project, entry.sources)
+        if entry.sources and entry.project and not entry.whole_source:
             return [session for session in sessions if session.project == entry.project]
         return sessions
 
@@ -78,7 +80,7 @@ def fix_verdicts(
     records = Records(config, quiet)
     entries = [one for one in load_ledger() if project is None or one.applies_in(project)]
     statuses = []
-    for entry in sorted(entries, key=lambda one: (one.project or "", one.source or "")):
+    for entry in sorted(entries, key=lambda one: (one.project or "", one.sources)):
         attempt = entry.attempts[-1] if entry.attempts else entry.undone
         if attempt:
             until = math.inf if entry.attempts else entry.undone_at or math.inf

@@ -12,6 +12,7 @@ from unreflected_daemon.app.verdicts import FixStatus, fix_verdicts
 from unreflected_daemon.cli import ask, preview
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.screen import screen
+from unreflected_daemon.cli.source_option import add_source_option
 from unreflected_daemon.fixes import actions
 from unreflected_daemon.fixes.reconcile import settled
 from unreflected_daemon.fixes.verdict import RULE
@@ -34,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("dismiss", _dismiss, "never offer a finding again"),
     ):
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        command.set_defaults(action=action, source=None, all=False)
+        command.set_defaults(action=action, sources=(), all=False)
         add = command.add_argument
         if name != "list":
             add("ids", nargs="+", metavar="ID", help="as `history` or `reflect` printed it")
@@ -43,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             add("--all", action="store_true", help="the fixes of every project")
             add("--json", action="store_true", help="print JSON")
         if name in ("apply", "dismiss"):
-            add("--source", metavar="PATH", help="the transcripts that `history --source` read")
+            add_source_option(command)
         if name == "apply":
             add("--all", action="store_true", help="a finding that `history --all` printed")
             add("-y", "--yes", action="store_true", help="do not ask")
@@ -59,15 +60,14 @@ def run(args: argparse.Namespace) -> int:
 
 def _project(args: argparse.Namespace) -> str | None:
     """As for `history`, so that an id is looked for where it was printed."""
-    everywhere = args.all or (args.source and args.project is None)
+    everywhere = args.all or (args.sources and args.project is None)
     return None if everywhere else paths.resolve_project(args.project)
 
 
 def _lookup(args: argparse.Namespace) -> Lookup:
     config = load_config()
     warn(config.warnings)
-    source = args.source and paths.absolute(args.source)
-    return Lookup(_project(args), source, config, pinned=args.project is not None)
+    return Lookup(_project(args), args.sources, config, pinned=args.project is not None)
 
 
 def _ids(args: argparse.Namespace) -> list[str]:

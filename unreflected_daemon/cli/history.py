@@ -15,6 +15,7 @@ from unreflected_daemon.cli.model_options import add_model_options, chosen_model
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.progress import progress_bar
 from unreflected_daemon.cli.screen import screen
+from unreflected_daemon.cli.source_option import add_source_option
 from unreflected_daemon.findings.model import Report
 from unreflected_daemon.report import saving, wording
 from unreflected_daemon.report.terminal import Terminal
@@ -29,9 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()
     which.add_argument("project", nargs="?", metavar="PROJECT", help="default: the one you are in")
     which.add_argument("--all", action="store_true", help="every project")
-    parser.add_argument(
-        "--source", metavar="PATH", help="read only this file or folder of sessions"
-    )
+    add_source_option(parser)
     scope = parser.add_argument_group("scope")
     scope.add_argument("--scope", choices=SIZES, help="the last 1, 5, 10 or 20 sessions, or all")
     scope.add_argument("--last", type=int, metavar="N", help="the last N sessions")
@@ -52,17 +51,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     request = ScopeRequest(args.scope, args.last, args.since, args.about, args.ask)
     check(request, time.time())
-    source = paths.absolute(args.source) if args.source else None
+    sources = args.sources
     target = paths.absolute(args.output) if args.output not in (None, "-") else None
-    if target and source and os.path.realpath(target) == os.path.realpath(source):
+    if target and os.path.realpath(target) in map(os.path.realpath, sources):
         raise UserError(f"{inert(target)}: is the transcript being read; choose another -o FILE")
     form = args.format or saving.format_of(target) or ("html" if args.open else "text")
-    everywhere = args.all or (source and args.project is None)
+    everywhere = args.all or (sources and args.project is None)
     project = None if everywhere else paths.resolve_project(args.project)
 
     config = load_config()
     with progress_bar("Reading sessions") as progress:
-        review = review_history(project, request, config, source=source, progress=progress)
+        review = review_history(project, request, config, sources=sources, progress=progress)
     report, notices = review.report, list(review.warnings)
     warn(notices)
     if args.show_prompt:
@@ -74,21 +73,21 @@ def run(args: argparse.Namespace) -> int:
         report = _deepened(report, model, notices)
 
     if target or args.open:
-        text = _render(report, form, review.empty, notices, Origin(None, source), Terminal())
+        text = _render(report, form, review.empty, notices, Origin(None, sources), Terminal())
         path = saving.save(text, target, form, project)
         print(review.empty or f"{wording.headline(report)}.", file=sys.stderr)
         print(f"Wrote {inert(paths.with_tilde(path))}", file=sys.stderr)
         if args.open and not saving.open_in_browser(path):
             warn([Notice("no_browser", path, "no browser could be started; open it yourself")])
         return 0
-    origin = Origin(paths.resolve_project(None), source)
+    origin = Origin(paths.resolve_project(None), sources)
     print(_render(report, form, review.empty, notices, origin, screen()), end="", flush=True)
     if review.empty and form == "json":
         print(review.empty, file=sys.stderr)
     if form == "text" and report.findings and is_interactive():
         from unreflected_daemon.cli.offer import offer_fixes
 
-        offer_fixes(report, source)
+        offer_fixes(report, sources)
     return 0
 
 

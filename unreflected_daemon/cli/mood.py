@@ -8,6 +8,7 @@ import sys
 from unreflected_daemon.cli.model_options import add_model_options, chosen_model, show_prompts
 from unreflected_daemon.cli.output import warn
 from unreflected_daemon.cli.progress import progress_bar
+from unreflected_daemon.cli.source_option import add_source_option
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.config import load_config
 from unreflected_daemon.support.text import inert, plural
@@ -17,9 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "project", nargs="?", metavar="PROJECT", help="default: the project you are in"
     )
-    parser.add_argument(
-        "--source", metavar="PATH", help="read only this file or folder of sessions"
-    )
+    add_source_option(parser)
     parser.add_argument("--stdout", action="store_true", help="print it, and write no file")
     add_model_options(parser)
 
@@ -33,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         reflection = refresh_reflection(
             paths.resolve_project(args.project),
             config._replace(model=chosen_model(args, config)),
-            source=paths.absolute(args.source) if args.source else None,
+            sources=args.sources,
             write=not (args.stdout or args.show_prompt),
             progress=progress,
         )

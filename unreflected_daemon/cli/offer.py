@@ -21,16 +21,14 @@ from unreflected_daemon.report.text import render_finding
 from unreflected_daemon.report.wording import MOST_ACTIONS
 from unreflected_daemon.support.config import load_config
 from unreflected_daemon.support.errors import UserError
-from unreflected_daemon.support.paths import absolute
 from unreflected_daemon.support.text import inert, plural
 
 
-def offer_fixes(report: Report, source: str | None = None) -> None:
-    """How `history` ends on a terminal. `source` is its `--source`, which verdicts will read."""
-    source = source and absolute(source)
+def offer_fixes(report: Report, sources: tuple[str, ...] = ()) -> None:
+    """How `history` ends on a terminal. `sources` is its `--source`, which verdicts will read."""
     records = Records(load_config())
     found = proposals_in(
-        report, load_ledger(), source, lambda: records.sessions(report.project, source)
+        report, load_ledger(), sources, lambda: records.sessions(report.project, sources)
     )
     proposals = [one for one in found[:MOST_ACTIONS] if _can_be_applied(one)]
     if proposals:

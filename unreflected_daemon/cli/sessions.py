@@ -8,6 +8,7 @@ import sys
 
 from unreflected_daemon.cli.output import print_json, warn
 from unreflected_daemon.cli.progress import progress_bar
+from unreflected_daemon.cli.source_option import add_source_option
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.config import load_config
 from unreflected_daemon.support.errors import UserError
@@ -18,7 +19,7 @@ _PIPED_WIDTH = 200
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", nargs="?", metavar="PROJECT", help="default: the one you are in")
     parser.add_argument("--all", action="store_true", help="every project")
-    parser.add_argument("--source", metavar="PATH", help="read only this file or folder")
+    add_source_option(parser)
     parser.add_argument(
         "--show", metavar="ID", help="tell one session; the start of its id will do"
     )
@@ -35,8 +36,8 @@ def run(args: argparse.Namespace) -> int:
     config = load_config()
     project = None if args.all else paths.resolve_project(args.project)
     with progress_bar("Reading sessions") as progress:
-        history = find_sessions(project, config.sessions, source=args.source, progress=progress)
-        is_implied = not (args.project or args.all or args.source)
+        history = find_sessions(project, config.sessions, sources=args.sources, progress=progress)
+        is_implied = not (args.project or args.all or args.sources)
         if (
             args.show
             and is_implied

@@ -40,7 +40,7 @@ def _check(entry: Entry) -> None:
         0 <= at < _LATEST for at in (entry.undone_at or 0, *(a.applied_at for a in attempts))
     ):
         raise ValueError(f"{entry.id} has an impossible time")
-    places = (entry.project, entry.source, *entry.seen_in)
+    places = (entry.project, *entry.sources, *entry.seen_in)
     places += tuple(change.path for attempt in attempts for change in attempt.fix.changes)
     places += tuple(edit.target for attempt in attempts for edit in attempt.edits)
     if any("\0" in place for place in filter(None, places)):

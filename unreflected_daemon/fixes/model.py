@@ -64,12 +64,17 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     matcher: Matcher
     seen_in: tuple[str, ...] = ()  # the projects that its sessions name
     source: str | None = None  # where its transcripts are, if not in the agents' own stores
+    more_sources: tuple[str, ...] = ()
     whole_source: bool = False  # all of them count as `project`'s, whatever they name
     wordings: tuple[str, ...] = ()  # a lesson from logs is recognised by these, not by `matcher`
     state: State = "undone"
     attempts: tuple[Attempt, ...] = ()  # those in place, oldest first
     undone: Attempt | None = None  # the last one taken back
     undone_at: float | None = None
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.source, *self.more_sources) if self.source else ()
 
     def is_of(self, project: str | None) -> bool:
         """A project is the same one by whichever symbolic link it was reached."""
@@ -82,10 +87,13 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def entry_for(
-    finding: Finding, project: str | None, source: str | None = None, wordings: tuple[str, ...] = ()
+    finding: Finding,
+    project: str | None,
+    sources: tuple[str, ...] = (),
+    wordings: tuple[str, ...] = (),
 ) -> Entry:
     """A finding as the ledger would know it, with nothing done about it yet."""
-    whole_source = project is not None and source is not None
+    whole_source = project is not None and bool(sources)
     if project is None and len(finding.projects) == 1:
         project = finding.projects[0]
     return Entry(
@@ -95,7 +103,8 @@ def entry_for(
         kind=finding.kind,
         matcher=finding.matcher,
         seen_in=finding.projects,
-        source=source,
+        source=sources[0] if sources else None,
+        more_sources=sources[1:],
         whole_source=whole_source,
         wordings=wordings,
     )

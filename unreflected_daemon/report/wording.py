@@ -35,7 +35,7 @@ class Origin(NamedTuple):
     """What a command printed in the report must know in order to work."""
 
     here: str | None = None  # the project that the reader's shell is in
-    source: str | None = None  # `--source`
+    sources: tuple[str, ...] = ()  # `--source`
 
 
 class Part(NamedTuple):
@@ -69,7 +69,10 @@ def longest_backticks(text: str) -> int:
 
 
 def subject(report: Report, origin: Origin) -> str:
-    return with_tilde(report.project or origin.source or "all projects")
+    return (
+        ", ".join(map(with_tilde, [report.project] if report.project else origin.sources))
+        or "all projects"
+    )
 
 
 def headline(report: Report) -> str:
@@ -176,7 +179,7 @@ def apply_command(finding: Finding, origin: Origin) -> str | None:
         command += " --all"
     elif origin.here not in finding.projects:
         command += f" --project {as_argument(finding.projects[0])}"
-    return command + (f" --source {as_argument(origin.source)}" if origin.source else "")
+    return command + "".join(f" --source {as_argument(each)}" for each in origin.sources)
 
 
 def occasion(item: Evidence) -> str:

@@ -77,8 +77,7 @@ def _recognised(
     return sources
 
 
-def in_place(place: str, known: Known) -> Found:
-    """The transcripts in one file or folder, of whatever format."""
+def _in_place(place: str, known: Known, found: Found) -> list[Source]:
     os.stat(place)
     named = not os.path.isdir(place)
     paths = [place] if named else list(files_under(place, _ENDINGS))
@@ -88,7 +87,16 @@ def in_place(place: str, known: Known) -> Found:
     sources = _recognised(paths, known, warnings, named=named)
     if named and warnings and not sources:
         raise UserError(str(warnings[0]))
-    return Found(sources, [place], warnings, set())
+    found.searched.append(place)
+    found.warnings.extend(warnings)
+    return sources
+
+
+def in_places(places: Iterable[str], known: Known) -> Found:
+    """The transcripts in these files and folders, of whatever format, each once."""
+    found = Found([], [], [], set())
+    by_path = {each.path: each for place in places for each in _in_place(place, known, found)}
+    return found._replace(sources=list(by_path.values()))
 
 
 def _local(reader: Reader, project: str, found: Found) -> list[Source]:

@@ -6,6 +6,7 @@ import os
 import shlex
 import sqlite3
 import time
+from collections.abc import Sequence
 
 from unreflected_daemon.sessions import assemble, discovery
 from unreflected_daemon.sessions.assemble import Entry, Summary
@@ -29,25 +30,25 @@ class History:
     """The sessions that were found, and what is to be said about the search."""
 
     def __init__(
-        self, project: str | None, settings: SessionSettings, source: str | None, quiet: float
+        self, project: str | None, settings: SessionSettings, sources: Sequence[str], quiet: float
     ) -> None:
         self.summaries: list[Summary] = []  # newest first
         self.warnings: list[Notice] = []
         self.searched: list[str] = []
         self.running = 0  # sessions left out because they have not ended
-        self._folder = None if source else project
+        self._folder = None if sources else project
         self._project = Project(self._folder) if self._folder else None
-        self._source = paths.absolute(source) if source else None
+        self._named = [paths.absolute(source) for source in sources]
         self._keep, self._quiet = settings.keep, quiet
         self._forgotten = [Project(path) for path in forgotten_projects()]
         self._barred = [*self._forgotten, *map(Project, settings.exclude)]
         self._store = Store(store_path())
 
     def _discover(self) -> Found:
-        if self._source:
+        if self._named:
             states = self._store.sources().items()
             agents = {path: each.agent for path, each in states if each.agent and not each.problem}
-            return discovery.in_place(self._source, agents)
+            return discovery.in_places(self._named, agents)
         if self._folder:
             return discovery.discover(self._folder)
         known = {entry.head.root for entry in self._store.entries()} | {paths.resolve_project(None)}
@@ -69,10 +70,10 @@ class History:
 
     def _search(self, progress: Progress | None) -> None:
         # A file that is asked for by name is read even while it grows.
-        by_name = self._source and not os.path.isdir(self._source)
+        by_name = bool(self._named) and not any(map(os.path.isdir, self._named))
         found, running = self._discover(), set() if by_name else running_ids()
         live = [source for source in found.sources if stem(source.path) in running]
-        refresh = Refresh(self._store, self._project, self._barred, named=bool(self._source))
+        refresh = Refresh(self._store, self._project, self._barred, named=bool(self._named))
         refresh.run([each for each in found.sources if each not in live], progress, self._quiet)
         states, present = self._store.sources(), {source.path for source in found.sources}
         entries = [
@@ -122,13 +123,13 @@ class History:
     def _is_in_view(
         self, entry: Entry, state: SourceState, found: Found, present: set[str]
     ) -> bool:
-        if self._source:
+        if self._named:
             return entry.path in present
         return not state.named and (state.local or entry.head.agent not in found.local_agents)
 
     def search(self, progress: Progress | None = None) -> None:
-        if self._source:
-            os.stat(self._source)
+        for place in self._named:
+            os.stat(place)
         try:
             recovering(self._store, lambda: self._search(progress), self.warnings)
         except (sqlite3.Error, OSError) as error:
@@ -197,15 +198,16 @@ def find_sessions(
     project: str | None,
     settings: SessionSettings,
     *,
-    source: str | None = None,
+    sources: Sequence[str] = (),
     progress: Progress | None = None,
     quiet: float = 0,
 ) -> History:
     """A project's sessions, or with None every project's, after bringing the store up to date.
 
-    `source` reads only that file or folder, whatever project it names. `progress` is given bytes
+    `sources` are the only files or folders to read, whatever project they name.
+    `progress` is given bytes
     done and in all. A source that changed in the last `quiet` seconds is left as last read.
     """
-    history = History(project, settings, source, quiet)
+    history = History(project, settings, sources, quiet)
     history.search(progress)
     return history

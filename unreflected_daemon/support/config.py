@@ -27,6 +27,7 @@ class SessionSettings(NamedTuple):
     enabled: bool = True
     exclude: tuple[str, ...] = ()
     keep: float | None = 365 * DAY
+    sources: tuple[str, ...] = ()
 
 
 class MoodSettings(NamedTuple):
@@ -115,7 +116,12 @@ _TABLES: dict[str, _Readers] = {
         "remind": _duration_or("never"),
         "quiet_hours": _hours,
     },
-    "sessions": {"enabled": _flag, "exclude": _folders, "keep": _duration_or("forever")},
+    "sessions": {
+        "enabled": _flag,
+        "exclude": _folders,
+        "keep": _duration_or("forever"),
+        "sources": _folders,
+    },
     "mood": {"projects": _folders},
     "model": {
         "url": _string,
