@@ -8,8 +8,8 @@ import unicodedata
 from collections.abc import Iterable
 
 from unreflected_daemon.sessions.digest import Head
-from unreflected_daemon.support import files
 from unreflected_daemon.support.paths import is_within
+from unreflected_daemon.support.repository import is_checkout, main_checkout, worktrees
 
 _SLUG_LIMIT = 180  # agents cut longer names and add a hash
 _INNER_WORKTREE = r"(.+?)(?:/\.(?:claude|cursor|opencode)/worktrees|/?\.worktrees|-worktrees)/."
@@ -30,44 +30,17 @@ def is_too_wide(folder: str) -> bool:
     return is_within(home, folder) or bool(re.fullmatch(r"/(Users|home)(/[^/]+)?|/tmp", folder))
 
 
-def _pointer(path: str, prefix: str = "") -> str | None:
-    """The path that one of git's one-line files names."""
-    try:
-        target = files.read_text(path, 10_000).strip().removeprefix(prefix).strip()
-    except (OSError, ValueError):
-        return None
-    return os.path.normpath(os.path.join(os.path.dirname(path), target))
-
-
-def _main_checkout(folder: str) -> str:
-    private = _pointer(os.path.join(folder, ".git"), "gitdir:")
-    if private is None or os.path.basename(os.path.dirname(private)) != "worktrees":
-        return folder
-    common = os.path.dirname(os.path.dirname(private))
-    return os.path.dirname(common) if os.path.basename(common).startswith(".") else common
-
-
 def repository(folder: str) -> str | None:
     """The main checkout of the repository that holds `folder`, as the disk or its name shows."""
     current = folder
     while os.path.isabs(current) and not is_too_wide(current):
-        if os.path.exists(os.path.join(current, ".git")):
-            return _main_checkout(current)
+        if is_checkout(current):
+            return main_checkout(current)
         if (parent := os.path.dirname(current)) == current:
             break
         current = parent
     inner = re.match(_INNER_WORKTREE, folder)
     return inner[1] if inner and not is_too_wide(inner[1]) else None
-
-
-def _worktrees(project: str) -> list[str]:
-    """Git remembers a deleted worktree until it is pruned."""
-    folder = os.path.join(project, ".git", "worktrees")
-    try:
-        found = [_pointer(os.path.join(folder, name, "gitdir")) for name in os.listdir(folder)]
-    except (OSError, ValueError):
-        return []
-    return [os.path.dirname(path) for path in found if path]
 
 
 def _worktree_owners(folder: str) -> list[str]:
@@ -80,8 +53,8 @@ class Project:
     """One project, with every folder that is part of it."""
 
     def __init__(self, path: str) -> None:
-        self.path = _main_checkout(path)
-        spellings = {path, self.path, os.path.realpath(self.path), *_worktrees(self.path)}
+        self.path = main_checkout(path)
+        spellings = {path, self.path, os.path.realpath(self.path), *worktrees(self.path)}
         self._folders = {normal(folder) for folder in spellings}
         self._slugs = {slug(folder) for folder in self._folders}
         self._is_wide = is_too_wide(self.path)
@@ -130,7 +103,7 @@ class Atlas:
         }
         if asked:
             self._mains.add(asked.path)
-        self._trees = {tree: main for main in self._mains for tree in _worktrees(main)}
+        self._trees = {tree: main for main in self._mains for tree in worktrees(main)}
 
     def project(self, head: Head) -> str | None:
         key = head.cwd, head.root, head.slug
