@@ -1,1 +1,1 @@
-"""Our skills and start-of-session hook inside the coding agents. Knows nothing of findings."""
+"""What each coding agent loads, and its formats. Knows nothing of findings."""

@@ -14,15 +14,20 @@ class Change(Struct, frozen=True, kw_only=True):
 
     `append` adds the draft to a Markdown file, at the end of `section` (a heading's text, which
     is created if it is absent); `create` writes a new file; `merge` adds the draft, a JSON object,
-    to a JSON settings file; `manual` describes a change that only a person can make.
+    to a JSON settings file; `replace` puts the draft in place of the lines `old`, and `remove`
+    takes them out; `manual` describes a change that only a person can make.
     """
 
     path: str
     section: str | None
     draft: str
-    action: Literal["append", "create", "merge", "manual"]
+    action: Literal["append", "create", "merge", "replace", "remove", "manual"]
     after: str | None = None  # the line that an appended draft will follow
     executable: bool = False
+    first: bool = False  # an appended draft goes right below the file's title instead
+    old: str | None = None  # whole lines
+    line: int = 0  # where `old` began, from 1; it is still found after it has moved
+    spared: int = 0  # how many copies of `old` the file holds once the change is made
 
 
 class Fix(Struct, frozen=True, kw_only=True):
@@ -30,7 +35,7 @@ class Fix(Struct, frozen=True, kw_only=True):
     changes: tuple[Change, ...]
     why: str
     user_level: bool = False  # goes into the user's own agent folder, not into a project
-    blocks: str | None = None  # a guard hook refuses shell commands that match this expression
+    blocks: str | None = None  # what a guard hook refuses, as `refusing.refuses` takes it
 
     @property
     def is_manual(self) -> bool:

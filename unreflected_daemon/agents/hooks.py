@@ -1,17 +1,15 @@
-"""Hooks that run as they stand. Transcript text enters them only as a quoted string literal."""
+"""Hook scripts that run as they stand. Transcript text enters them only as a string literal."""
 
 from __future__ import annotations
 
 import json
-import shlex
+from collections.abc import Mapping
 
-from unreflected_daemon.agents.changes import Change, Fix
-from unreflected_daemon.agents.drafts import Check, Guard
+from unreflected_daemon.agents import refusing
+from unreflected_daemon.agents.changes import Change
 from unreflected_daemon.agents.workspace import Workspace
-from unreflected_daemon.support.marks import GUARD_MARK
-from unreflected_daemon.support.quoting import code
 
-_CHECK_SECONDS = 600
+CHECK_SECONDS = 600
 _GUARD = '''\
 #!/usr/bin/env python3
 """Refuses a shell command that is known to go wrong here, and says what to do instead."""
@@ -19,116 +17,91 @@ import json
 import re
 import sys
 
-PATTERN = {pattern}
-MESSAGE = {message}
+PATTERN = {pattern!r}
+MESSAGE = {message!r}
+# What only looks like a command: here-documents, and then quoted text and comments.
+DOCUMENT = {document!r}
+TEXT = {text!r}
 
-event = json.load(sys.stdin)
-command = event.get("command") or event.get("tool_input", {{}}).get("command", "")
-if re.search(PATTERN, command):
+event = json.load(sys.stdin.buffer)
+line = str(event.get("command") or (event.get("tool_input") or {{}}).get("command", ""))
+line = re.sub(DOCUMENT, r"\\2", line).replace("\\\\\\n", " ")
+if re.search(PATTERN, re.sub(TEXT, lambda text: text[2] or "_", line)):
 {refuse}
 '''
 _CHECK = '''\
 #!/usr/bin/env python3
 """Runs a command before the agent finishes, and sends the agent back to work if it fails."""
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-COMMAND = {command}
+COMMAND = {command!r}
 PROJECT = Path(__file__).absolute().parents[2]
 
 
-def run(command):
+def run(command, folder):
     return subprocess.run(
-        command, shell=True, cwd=PROJECT, capture_output=True, text=True, errors="replace"
+        command, shell=True, executable=shutil.which("bash"), cwd=folder,
+        capture_output=True, encoding="utf-8", errors="replace",
     )
 
 
-event = json.load(sys.stdin)
+def git(question, folder):
+    return run("git rev-parse " + question, folder).stdout.rstrip("\\n")
+
+
+def tree(cwd):
+    """The project, in whichever of its worktrees the agent is."""
+    if cwd.is_dir() and git("--show-toplevel", cwd):
+        here, there = ((each / git("--git-common-dir", each)).resolve() for each in (PROJECT, cwd))
+        folder = Path(git("--show-toplevel", cwd), git("--show-prefix", PROJECT))
+        if here == there and folder.is_dir():
+            return folder
+    return PROJECT
+
+
+event = json.load(sys.stdin.buffer)
 if event.get("stop_hook_active") or event.get("loop_count"):
     sys.exit(0)  # it was sent back once already
 if event.get("status", "completed") != "completed":
     sys.exit(0)  # the user stopped it, or it broke down
-changes = run("git status --porcelain")
+folder = tree(Path(event.get("cwd") or "."))
+changes = run("git status --porcelain", folder)
 if changes.returncode == 0 and not changes.stdout:
     sys.exit(0)
-result = run(COMMAND)
+result = run(COMMAND, folder)
 if result.returncode != 0:
-    MESSAGE = COMMAND + " failed:\\n" + (result.stdout + result.stderr)[-3000:]
-{refuse}
+    message = COMMAND + " failed:\\n" + (result.stdout + result.stderr)[-3000:]
+    print(json.dumps({reply}))
 '''
-_OPENCODE_GUARD = """\
-// Refuses a shell command that is known to go wrong here, and says what to do instead.
-const PATTERN = new RegExp({pattern});
-const MESSAGE = {message};
-
-function guard(tool, input) {{
-  const isShell = tool === "shell" || tool === "bash";
-  if (isShell && PATTERN.test(input?.command ?? "")) throw new Error(MESSAGE);
-}}
-
-// OpenCode 2 calls setup, and OpenCode 1 calls server.
-export default {{
-  id: {name},
-  async setup(context) {{
-    await context.tool.hook("execute.before", async (event) => guard(event.tool, event.input));
-  }},
-  async server() {{
-    return {{ "tool.execute.before": async (call, output) => guard(call.tool, output.args) }};
-  }},
-}};
-"""
 _EXIT_2 = "    print(MESSAGE, file=sys.stderr)\n    sys.exit(2)"
-# Cursor blocks the command if a permission hook gives no verdict.
-_CURSOR_VERDICT = """\
-    print(json.dumps({"permission": "deny", "user_message": MESSAGE, "agent_message": MESSAGE}))
-else:
-    print(json.dumps({"permission": "allow"}))"""
-_CURSOR_FOLLOW_UP = '    print(json.dumps({"followup_message": MESSAGE}))'
-_CODEX_NOTE = " Codex skips a new hook until you trust it with `/hooks`, in a trusted project."
+# Claude Code takes exit 2 for a missing script if the output says "No such file or directory".
+_BLOCK = '{"decision": "block", "reason": message}'
 
 
-def _invocation(workspace: Workspace, script: str) -> str:
-    """Runs the script wherever the project is checked out, without naming anyone's home folder."""
-    if workspace.agent == "cursor":  # It starts hooks in the project, or in ~/.cursor.
-        return "python3 " + shlex.quote(("" if workspace.user_level else ".cursor/") + script)
-    if workspace.user_level:
-        variable = "CLAUDE_CONFIG_DIR" if workspace.agent == "claude" else "CODEX_HOME"
-        folder = f"${{{variable}:-$HOME/.{workspace.agent}}}"
-    elif workspace.agent == "claude":
-        folder = "${CLAUDE_PROJECT_DIR:-.}/.claude"
-    else:
-        folder = "$(git rev-parse --show-toplevel 2>/dev/null || pwd)/.codex"
-    # Python exits 2 if the script is missing, which the agent would take for a refusal.
-    return f'test -f "{folder}/{script}" && python3 "{folder}/{script}"'
+def guard_script(pattern: str, message: str, refuse: str) -> str:
+    blanks = {"document": refusing.DOCUMENT, "text": refusing.TEXT}
+    return _GUARD.format(pattern=pattern, message=message, refuse=refuse, **blanks)
 
 
-def _changes(workspace: Workspace, name: str, source: str, guard: str | None) -> tuple[Change, ...]:
-    """`guard` is the pattern that a guard refuses, and None for a check."""
-    script = f"hooks/{name}.py"
-    entry: dict[str, object] = {"command": _invocation(workspace, script)}
-    if not guard:
-        entry["timeout"] = _CHECK_SECONDS
-    settings: dict[str, object]
-    if workspace.agent == "cursor":
-        event = "beforeShellExecution" if guard else "stop"
-        if guard:  # It is asked about nothing else, so its "allow" lets nothing else through.
-            entry["matcher"] = guard
-        settings = {"version": 1, "hooks": {event: [entry]}}
-    else:
-        event = "PreToolUse" if guard else "Stop"
-        matcher = {"matcher": "Bash"} if guard else {}
-        settings = {"hooks": {event: [{**matcher, "hooks": [{"type": "command", **entry}]}]}}
-    settings_file = "settings.json" if workspace.agent == "claude" else "hooks.json"
+def check_script(command: str, reply: str) -> str:
+    return _CHECK.format(command=command, reply=reply)
+
+
+def changes(
+    workspace: Workspace,
+    name: str,
+    source: str,
+    settings_file: str,
+    event: str,
+    settings: Mapping[str, object],
+) -> tuple[Change, ...]:
+    script = workspace.agent_path("hooks", f"{name}.py")
     return (
-        Change(
-            path=workspace.agent_path(*script.split("/")),
-            section=None,
-            draft=source,
-            action="create",
-            executable=True,
-        ),
+        Change(path=script, section=None, draft=source, action="create", executable=True),
         Change(
             path=workspace.agent_path(settings_file),
             section=f"hooks.{event}",
@@ -138,46 +111,24 @@ def _changes(workspace: Workspace, name: str, source: str, guard: str | None) ->
     )
 
 
-def guard_fix(workspace: Workspace, plan: Guard) -> Fix:
-    message = f"{GUARD_MARK} {plan.message}"
-    changes: tuple[Change, ...]
-    if workspace.agent == "opencode":
-        source = _OPENCODE_GUARD.format(
-            name=json.dumps(plan.name),
-            pattern=json.dumps(plan.pattern),
-            message=json.dumps(message),
-        )
-        path = workspace.agent_path("plugins", f"{plan.name}.js")
-        changes = (Change(path=path, section=None, draft=source, action="create"),)
-    else:
-        refuse = _CURSOR_VERDICT if workspace.agent == "cursor" else _EXIT_2
-        source = _GUARD.format(pattern=repr(plan.pattern), message=repr(message), refuse=refuse)
-        changes = _changes(workspace, plan.name, source, guard=plan.pattern)
-    why = (
-        "A hook does not depend on the agent remembering anything: the command is refused before"
-        " it runs, and the refusal says what to do instead."
-    )
-    return Fix(
-        artifact="hook",
-        changes=changes,
-        why=why + (_CODEX_NOTE if workspace.agent == "codex" else ""),
-        user_level=workspace.user_level,
-        blocks=plan.pattern,
-    )
+def _call(folder: str, name: str) -> dict[str, object]:
+    """Python exits 2 if the script is missing, which the agent would take for a refusal."""
+    script = f'"{folder}/hooks/{name}.py"'
+    return {"type": "command", "command": f"test -f {script} && python3 {script}"}
 
 
-def check_fix(workspace: Workspace, plan: Check) -> Fix | None:
-    """`None` for OpenCode, which cannot be kept from finishing, and outside a project."""
-    if workspace.agent == "opencode" or workspace.user_level:
-        return None
-    refuse = _CURSOR_FOLLOW_UP if workspace.agent == "cursor" else _EXIT_2
-    source = _CHECK.format(command=repr(plan.command), refuse=refuse)
-    why = (
-        f"The hook runs {code(plan.command)} whenever the agent is about to finish with uncommitted"
-        " changes, and hands any failure back to it once, so nobody has to remember to run it."
-    )
-    return Fix(
-        artifact="hook",
-        changes=_changes(workspace, plan.name, source, guard=None),
-        why=why + (_CODEX_NOTE if workspace.agent == "codex" else ""),
-    )
+def before_bash(
+    workspace: Workspace, settings_file: str, folder: str, name: str, pattern: str, message: str
+) -> tuple[Change, ...]:
+    """A guard as Claude Code and Codex take it. `folder` is shell text, naming nobody's home."""
+    settings = {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [_call(folder, name)]}]}}
+    source = guard_script(pattern, message, _EXIT_2)
+    return changes(workspace, name, source, settings_file, "PreToolUse", settings)
+
+
+def on_stop(
+    workspace: Workspace, settings_file: str, folder: str, name: str, command: str
+) -> tuple[Change, ...]:
+    """A check, likewise."""
+    settings = {"hooks": {"Stop": [{"hooks": [_call(folder, name) | {"timeout": CHECK_SECONDS}]}]}}
+    return changes(workspace, name, check_script(command, _BLOCK), settings_file, "Stop", settings)

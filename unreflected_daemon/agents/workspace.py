@@ -9,10 +9,13 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from unreflected_daemon.support.errors import Notice
+from unreflected_daemon.support.paths import with_tilde
+
 
 class Document(Struct, frozen=True):
     path: str
-    text: str
+    text: str  # with LF line ends and without secrets; lines keep their numbers
     modified: float | None = None
 
 
@@ -25,19 +28,33 @@ class Installed(Struct, frozen=True):
     body: str = ""  # a skill's or a command's text
 
 
+class Aside(Struct, frozen=True):
+    """An instruction file that the agent does not have when a session starts."""
+
+    document: Document
+    reason: str  # a clause, such as "CLAUDE.md hides it from Claude Code"
+    line: int = 1  # the first line concerned: those above it are loaded
+
+
 class Workspace(Struct, frozen=True, kw_only=True):
     root: str
-    agent: str = "claude"  # the agent that drafts are written for
+    agent: str = "claude"  # whose view this is, and whom drafts are written for
     agent_home: str = ""  # the user's own folder for that agent
     user_level: bool = False  # `root` is `agent_home`, and fixes apply to every project
     exists: bool = True
     names: tuple[str, ...] = ()  # the entries of `root`
-    instructions: tuple[Document, ...] = ()  # loaded into every session
+    instructions: tuple[Document, ...] = ()  # what every session starts with, in that order
+    on_demand: tuple[Aside, ...] = ()  # loaded once the agent works on certain files
+    unloaded: tuple[Aside, ...] = ()  # never loaded
+    room: int | None = None  # bytes that the project's instructions may still grow by
+    hides: dict[str, str] = {}  # an absent file, and one that an agent would drop if it were made
+    ignored: tuple[str, ...] = ()  # the patterns that git ignores in `root`
     docs: tuple[Document, ...] = ()  # read only if the agent thinks of it
     installed: tuple[Installed, ...] = ()
+    warnings: tuple[Notice, ...] = ()  # files that could not be read
 
     def path(self, *parts: str) -> str:
-        return os.path.join(self.root, *parts)
+        return os.path.normpath(os.path.join(self.root, *parts))
 
     def agent_path(self, *parts: str) -> str:
         """A place in the agent's own folder, such as `.claude/skills`."""
@@ -46,12 +63,16 @@ class Workspace(Struct, frozen=True, kw_only=True):
     def instruction(self, path: str) -> Document | None:
         return next((each for each in self.instructions if each.path == path), None)
 
+    def document(self, path: str) -> Document | None:
+        """The whole of an instruction file, whether or not it is loaded."""
+        asides = (each.document for each in (*self.unloaded, *self.on_demand))
+        return next((each for each in asides if each.path == path), self.instruction(path))
+
     def shown(self, path: str) -> str:
         """A path as a report names it: relative to the project where it is inside."""
-        for folder in (self.root, os.path.dirname(self.agent_home)):
-            if folder and path.startswith(folder + os.sep):
-                return ("" if folder == self.root else "~/") + path[len(folder) + 1 :]
-        return path
+        if not self.user_level and path.startswith(self.root + os.sep):
+            return path[len(self.root) + 1 :]
+        return with_tilde(path)
 
 
 class Mention(NamedTuple):

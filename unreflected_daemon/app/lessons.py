@@ -10,7 +10,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from unreflected_daemon.agents.changes import Fix
-from unreflected_daemon.agents.notes import note_fix
+from unreflected_daemon.agents.drafts import Note
+from unreflected_daemon.agents.placing import place
 from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.app.proposal import Proposal, with_attempts
 from unreflected_daemon.findings.lessons.groups import Group, alike, covers, group_notes
@@ -106,10 +107,10 @@ def _already_said(group: Group, workspace: Workspace) -> str | None:
     return None
 
 
-def _draft(group: Group, workspace: Workspace) -> Fix:
+def _draft(group: Group, workspace: Workspace) -> Fix | None:
     text = without_home(group.text.replace(workspace.root + "/", ""))
     # An agent would take `@name` for a file to load, and a comment would hide the lines below.
     text = re.sub(r"(`[^`]*`)|(?<!\S)(@[\w./~-]*\w|<!--)", lambda m: m[1] or f"`{m[2]}`", text)
     rule = inert(shorten(text, _LONGEST_RULE))
     personal = _THIS_MACHINE.search(text) is not None
-    return note_fix(workspace, rule, TOPICS[group.kind], WHY, personal)
+    return place(workspace, Note(rule, TOPICS[group.kind], WHY, personal))

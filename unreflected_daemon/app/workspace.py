@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import glob
 import json
 import os
@@ -10,42 +9,109 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from unreflected_daemon.agents import loading
+from unreflected_daemon.agents.disk import Disk
+from unreflected_daemon.agents.protocol import Agent
+from unreflected_daemon.agents.registry import AGENTS
 from unreflected_daemon.agents.workspace import Document, Installed, Workspace
-from unreflected_daemon.support import files
 from unreflected_daemon.support.agent_folders import agent_home
-from unreflected_daemon.support.redact import redact
 
-_SIZE_LIMIT = files.MB
 _MOST_DOCS = 60
-_INSTRUCTIONS = (
-    "CLAUDE.md",
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "CLAUDE.local.md",
-    ".claude/CLAUDE.md",
-    ".cursorrules",
-)
 _DOCS = ("README*", "CONTRIBUTING*", "DEVELOP*", "docs/*.md", "doc/*.md", "docs/*/*.md")
-_AGENT_FOLDERS = (".claude", ".cursor", ".opencode", ".codex", ".agents")
 _HOOK_SETTINGS = ("settings.json", "settings.local.json", "hooks.json")
 _GIT_HOOKS = (".husky/pre-*", ".git/hooks/pre-commit", ".pre-commit-config.yaml", "lefthook.y*ml")
-_IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.md)\b")
+_OUR_SCRIPT = re.compile(r"""(?:test -f ".*|python3 (?:\.\w+)?)/?\b(hooks/[\w-]+\.py)"?""")
 _DESCRIPTION = re.compile(r"^description:[ >|-]*\s*[\"']?(.+?)[\"']?$", re.M)
 
 
-def _find(folder: str, *patterns: str) -> list[str]:
-    return [
-        os.path.join(folder, name)
-        for pattern in patterns
-        for name in sorted(glob.glob(pattern, root_dir=folder))
-    ]
+def load_workspace(project: str | None, agents: Iterable[str]) -> Workspace:
+    """The workspace of a project, or with `None` the user's own, for the most used of `agents`."""
+    return next(load_workspaces(project, agents))
 
 
-def _read(paths: Iterable[str]) -> Iterator[Document]:
-    """A file that cannot be read is one that the agent cannot read either, so it is left out."""
-    for path in dict.fromkeys(paths):
-        with contextlib.suppress(OSError):
-            yield Document(path, redact(files.read_text(path, _SIZE_LIMIT)), os.path.getmtime(path))
+def load_workspaces(project: str | None, agents: Iterable[str]) -> Iterator[Workspace]:
+    """One for each of `agents`, the most used first; without any, for those that have a folder."""
+    used = [name for name, _ in Counter(agents).most_common() if name in AGENTS]
+    if not used and project:
+        used = [name for name in AGENTS if os.path.isdir(os.path.join(project, f".{name}"))]
+    used = used or list(AGENTS)[:1]
+    disk = Disk(project)
+    concerned = [each for each in AGENTS.values() if each.NAME in used or loading.is_set_up(each)]
+    for name in used:
+        yield _workspace(AGENTS[name], disk, concerned)
+
+
+def _workspace(agent: Agent, disk: Disk, concerned: list[Agent]) -> Workspace:
+    project, home = disk.project, agent_home(agent.NAME)
+    loaded = loading.load(agent, disk)
+    warnings = tuple(disk.warnings)
+    rest, own = Disk(project), [project] if project else []  # its warnings are of no interest
+    ignores = rest.present(own, ".gitignore", ".git/info/exclude")
+    return Workspace(
+        root=project or home,
+        agent=agent.NAME,
+        agent_home=home,
+        user_level=project is None,
+        exists=project is None or os.path.isdir(project),
+        names=tuple(sorted(glob.glob("*", root_dir=project, include_hidden=True) if own else ())),
+        instructions=loaded.instructions,
+        on_demand=loaded.on_demand,
+        unloaded=loaded.unloaded,
+        room=loaded.room,
+        hides=dict(_hides(agent, disk, concerned)),
+        ignored=tuple(line.strip() for path in ignores for line in rest.text(path).split("\n")),
+        docs=tuple(_read(rest, rest.find(project, *_DOCS)[:_MOST_DOCS])) if project else (),
+        installed=tuple(_installed(agent, rest)),
+        warnings=warnings,
+    )
+
+
+def _hides(agent: Agent, disk: Disk, concerned: list[Agent]) -> Iterator[tuple[str, str]]:
+    files = [os.path.join(agent_home(agent.NAME), name) for name in agent.USER_FILES[-1:]]
+    if disk.project:
+        names = filter(None, (*agent.NEW_FILES, agent.PERSONAL_FILE))
+        files += [os.path.join(disk.project, name) for name in names]
+    for path in files:
+        for other in () if os.path.exists(path) else concerned:
+            yield from ((path, hidden) for hidden in loading.hidden_by(path, other, disk)[:1])
+
+
+def _read(disk: Disk, paths: Iterable[str]) -> Iterator[Document]:
+    return filter(None, map(disk.read, paths))
+
+
+def _installed(agent: Agent, disk: Disk) -> Iterator[Installed]:
+    """The project's, then the user's."""
+    home, project = agent_home(agent.NAME), disk.project
+    places = [(home, os.path.expanduser("~"), True)]
+    if project and (folder := os.path.join(project, f".{agent.NAME}")) != home:
+        places.insert(0, (folder, project, False))
+    for folder, base, user_level in places:
+        for each in (folder, *disk.present([base], *agent.SKILL_FOLDERS)):
+            for skill in _read(disk, disk.find(each, "skills/*/SKILL.md", "skill/*/SKILL.md")):
+                name = os.path.basename(os.path.dirname(skill.path))
+                yield Installed(
+                    "skill", name, skill.path, _description(skill), user_level, skill.text
+                )
+        yield from _in_folder(disk, folder, user_level)
+    for hook in _read(disk, disk.find(project, *_GIT_HOOKS) if project else ()):
+        yield Installed("hook", os.path.relpath(hook.path, project), hook.path, hook.text)
+
+
+def _in_folder(disk: Disk, folder: str, user_level: bool) -> Iterator[Installed]:
+    for each in _read(disk, disk.find(folder, "commands/*.md", "commands/*/*.md", "command/*.md")):
+        yield Installed(
+            "command", _stem(each.path), each.path, _description(each), user_level, each.text
+        )
+    for path in disk.find(folder, "rules/*.md", "rules/*.mdc", "rules/*/*.md", "rules/*/*.mdc"):
+        yield Installed("rule", _stem(path), path, "", user_level)
+    for path in disk.find(folder, "plugins/*.js", "plugins/*.ts"):
+        yield Installed("hook", _stem(path), path, path, user_level)
+    for settings in _read(disk, disk.find(folder, *_HOOK_SETTINGS)):
+        for command in _commands_in(settings.text):
+            ours = _OUR_SCRIPT.fullmatch(command)
+            if not ours or disk.present([folder], ours[1]):
+                yield Installed("hook", command, settings.path, command, user_level)
 
 
 def _commands_in(settings: str) -> Iterator[str]:
@@ -68,71 +134,3 @@ def _stem(path: str) -> str:
 def _description(document: Document) -> str:
     found = _DESCRIPTION.search(document.text)
     return found[1] if found else ""
-
-
-def _rules(folder: str) -> list[str]:
-    return _find(folder, "rules/*.md", "rules/*.mdc", "rules/*/*.md", "rules/*/*.mdc")
-
-
-def _installed(folder: str, user_level: bool) -> Iterator[Installed]:
-    for skill in _read(_find(folder, "skills/*/SKILL.md", "skill/*/SKILL.md")):
-        name = os.path.basename(os.path.dirname(skill.path))
-        yield Installed("skill", name, skill.path, _description(skill), user_level, skill.text)
-    for each in _read(_find(folder, "commands/*.md", "commands/*/*.md", "command/*.md")):
-        yield Installed(
-            "command", _stem(each.path), each.path, _description(each), user_level, each.text
-        )
-    for path in _rules(folder):
-        yield Installed("rule", _stem(path), path, "", user_level)
-    for path in _find(folder, "plugins/*.js", "plugins/*.ts"):
-        yield Installed("hook", _stem(path), path, path, user_level)
-    for settings in _read(_find(folder, *_HOOK_SETTINGS)):
-        for command in _commands_in(settings.text):
-            yield Installed("hook", command, settings.path, command, user_level)
-
-
-def _with_imports(documents: Iterable[Document]) -> tuple[Document, ...]:
-    found = list(documents)
-    imported = (
-        os.path.normpath(os.path.join(os.path.dirname(document.path), name))
-        for document in found
-        for name in _IMPORT.findall(document.text)
-    )
-    return tuple({each.path: each for each in (*found, *_read(imported))}.values())
-
-
-def load_workspace(project: str | None, agents: Iterable[str]) -> Workspace:
-    """The workspace of a project, or with `None` the user's own, for the most used of `agents`."""
-    used = Counter(agent for agent in agents if agent != "madz")
-    if not used and project:
-        used.update(name[1:] for name in _AGENT_FOLDERS[:4] if _find(project, name))
-    agent = used.most_common(1)[0][0] if used else "claude"
-    home = agent_home(agent)
-    personal = [*_find(home, "CLAUDE.md", "AGENTS.md", "AGENTS.override.md"), *_rules(home)]
-    installed = list(_installed(home, user_level=True))
-    if project is None:
-        return Workspace(
-            root=home,
-            agent=agent,
-            agent_home=home,
-            user_level=True,
-            instructions=_with_imports(_read(personal)),
-            installed=tuple(installed),
-        )
-    folders = [path for path in _find(project, *_AGENT_FOLDERS) if path != home]
-    shared = [*_find(project, *_INSTRUCTIONS), *(path for each in folders for path in _rules(each))]
-    own = [item for folder in folders for item in _installed(folder, user_level=False)]
-    own += [
-        Installed("hook", os.path.relpath(hook.path, project), hook.path, hook.text)
-        for hook in _read(_find(project, *_GIT_HOOKS))
-    ]
-    return Workspace(
-        root=project,
-        agent=agent,
-        agent_home=home,
-        exists=os.path.isdir(project),
-        names=tuple(sorted(glob.glob("*", root_dir=project, include_hidden=True))),
-        instructions=_with_imports(_read([*shared, *personal])),
-        docs=tuple(_read(_find(project, *_DOCS)[:_MOST_DOCS])),
-        installed=(*own, *installed),
-    )

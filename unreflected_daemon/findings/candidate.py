@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from unreflected_daemon.agents.drafts import Plan
 from unreflected_daemon.agents.workspace import Workspace
+from unreflected_daemon.findings.drafts.plans import Plan
 from unreflected_daemon.findings.matcher import Matcher
 from unreflected_daemon.findings.model import Kind
 from unreflected_daemon.findings.shell import Step, steps_of

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from unreflected_daemon.agents.drafts import Check, Guard
 from unreflected_daemon.findings.candidate import Candidate, Corpus, count_sessions
+from unreflected_daemon.findings.drafts.plans import Check, Guard
 from unreflected_daemon.findings.matcher import is_exposed
 from unreflected_daemon.findings.model import Level
 from unreflected_daemon.sessions.model import Session

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from unreflected_daemon.agents.drafts import Procedure
 from unreflected_daemon.findings.candidate import Candidate, count_sessions
+from unreflected_daemon.findings.drafts.plans import Procedure
 from unreflected_daemon.findings.matcher import Matcher
 from unreflected_daemon.support.text import plural
 

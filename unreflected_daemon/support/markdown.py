@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
+
+from unreflected_daemon.support.generated import generated_parts
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _FIELD = re.compile(r"[\w-]+:")
@@ -23,6 +27,11 @@ class Block(NamedTuple):
     end: int
     level: int = 0  # of a heading
     text: str = ""  # of a heading
+
+
+class Section(NamedTuple):
+    heading: Block | None  # None for what precedes the first heading
+    body: list[Block]
 
 
 def split_lines(text: str) -> list[str]:
@@ -67,3 +76,32 @@ def blocks(text: str) -> list[Block]:
 
 def _closes(lines: list[str], fence: str) -> bool:
     return bool(lines) and lines[-1].strip().startswith(fence)
+
+
+@functools.lru_cache(maxsize=8)
+def sections(text: str) -> tuple[Section, ...]:
+    """What another tool generates is one block, which opens a section without a heading."""
+    found = [Section(None, [])]
+    parts = generated_parts(line_texts(text))[::-1]
+    covered = 0
+    for block in blocks(text):
+        if parts and block.end > parts[-1].start:
+            start, covered, _ = parts.pop()
+            if block.start <= start < block.end and block.kind in ("fence", "unclosed"):
+                covered = 0  # only an example of such markers
+            else:
+                found.append(Section(None, [Block("generated", start, covered)]))
+        if block.end <= covered:
+            continue
+        if block.kind == "heading":
+            found.append(Section(block, []))
+        else:
+            found[-1].body.append(block)
+    return tuple(found)
+
+
+def places(lines: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    """Where these lines stand together, whatever spaces end them."""
+    bare, wanted = [line.rstrip() for line in lines], [line.rstrip() for line in wanted]
+    starts = (at for at, line in enumerate(bare) if wanted and line == wanted[0])
+    return [at for at in starts if bare[at : at + len(wanted)] == wanted]

@@ -6,7 +6,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from unreflected_daemon.agents.drafts import Guard, Note, Plan
 from unreflected_daemon.findings.candidate import (
     Candidate,
     Corpus,
@@ -15,6 +14,7 @@ from unreflected_daemon.findings.candidate import (
     count_sessions,
     local,
 )
+from unreflected_daemon.findings.drafts.plans import Guard, Note, Plan
 from unreflected_daemon.findings.matcher import Matcher, Pattern
 from unreflected_daemon.findings.objections import (
     INSTRUCTS,

@@ -6,7 +6,6 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
-from unreflected_daemon.agents.drafts import Guard, Note
 from unreflected_daemon.agents.workspace import Workspace, find_mention
 from unreflected_daemon.findings.candidate import (
     Candidate,
@@ -16,6 +15,7 @@ from unreflected_daemon.findings.candidate import (
     local,
     shell_steps,
 )
+from unreflected_daemon.findings.drafts.plans import Guard, Note
 from unreflected_daemon.findings.matcher import Matcher, Pattern
 from unreflected_daemon.findings.shell import Step, mentions, starts_with
 from unreflected_daemon.sessions.model import Session

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unreflected_daemon.agents.drafts import Note, Plan, check_plans
 from unreflected_daemon.findings.candidate import (
     Candidate,
     Corpus,
@@ -18,6 +17,7 @@ from unreflected_daemon.findings.candidate import (
     local,
     shell_steps,
 )
+from unreflected_daemon.findings.drafts.plans import Note, Plan, check_plans
 from unreflected_daemon.findings.matcher import Matcher, Pattern
 from unreflected_daemon.findings.shell import CHECKS, Step, mentions, steps_of
 from unreflected_daemon.sessions.model import Prompt, Session, ToolCall

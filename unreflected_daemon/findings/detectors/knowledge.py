@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from unreflected_daemon.agents.drafts import Note
 from unreflected_daemon.findings.candidate import (
     Candidate,
     Corpus,
@@ -16,6 +15,7 @@ from unreflected_daemon.findings.candidate import (
     count_sessions,
     local,
 )
+from unreflected_daemon.findings.drafts.plans import Note
 from unreflected_daemon.findings.matcher import Matcher, Pattern
 from unreflected_daemon.findings.shell import mentions, steps_of
 from unreflected_daemon.sessions.model import Reply, Session, ToolCall

@@ -6,7 +6,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from unreflected_daemon.agents.drafts import CodeChange, Note, Plan, Procedure
 from unreflected_daemon.agents.workspace import Installed
 from unreflected_daemon.findings.candidate import (
     Candidate,
@@ -15,6 +14,7 @@ from unreflected_daemon.findings.candidate import (
     calls_after,
     shell_steps,
 )
+from unreflected_daemon.findings.drafts.plans import CodeChange, Note, Plan, Procedure
 from unreflected_daemon.findings.errors.masking import mask
 from unreflected_daemon.findings.matcher import Matcher, Pattern
 from unreflected_daemon.findings.model import PrimitiveUsage

@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from unreflected_daemon.agents.drafts import Note, Plan, Procedure
 from unreflected_daemon.findings.candidate import (
     Candidate,
     Corpus,
@@ -15,6 +14,7 @@ from unreflected_daemon.findings.candidate import (
     local,
     shell_steps,
 )
+from unreflected_daemon.findings.drafts.plans import Note, Plan, Procedure
 from unreflected_daemon.findings.matcher import Matcher, Pattern
 from unreflected_daemon.findings.requests import (
     EDIT_STEP,

@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from unreflected_daemon.agents.changes import Change, Fix
-from unreflected_daemon.agents.drafts import Check, Guard, Note, Plan, Procedure
-from unreflected_daemon.agents.hooks import check_fix, guard_fix
-from unreflected_daemon.agents.notes import note_fix
-from unreflected_daemon.agents.procedures import procedure_fix
+from unreflected_daemon.agents.changes import Fix
+from unreflected_daemon.agents.placing import guard_fix, place
 from unreflected_daemon.agents.workspace import Document, Mention, Workspace, find_mention
+from unreflected_daemon.findings.drafts.plans import Check, Guard, Note, Plan, Procedure
 from unreflected_daemon.support.quoting import code
 from unreflected_daemon.support.times import day
 
@@ -23,16 +21,9 @@ class Choice(NamedTuple):
 
 
 def _draft(workspace: Workspace, plan: Plan) -> Fix | None:
-    if isinstance(plan, Note):
-        return note_fix(workspace, plan.text, plan.topic, plan.why, plan.personal, plan.globs)
-    if isinstance(plan, Procedure):
-        return procedure_fix(workspace, plan)
     if isinstance(plan, Guard):
-        return guard_fix(workspace, plan)
-    if isinstance(plan, Check):
-        return check_fix(workspace, plan)
-    change = Change(path=workspace.path(plan.path), section=None, draft=plan.text, action="manual")
-    return Fix(artifact="code", changes=(change,), why=plan.why)
+        return guard_fix(workspace, plan.name, plan.pattern, plan.message)
+    return place(workspace, plan)
 
 
 def _said(documents: Sequence[Document], note: Note) -> Mention | None:

@@ -6,8 +6,8 @@ import posixpath
 import re
 from collections import Counter
 
-from unreflected_daemon.agents.drafts import CodeChange, Note, Plan, check_plans
 from unreflected_daemon.findings.candidate import commonest, local
+from unreflected_daemon.findings.drafts.plans import CodeChange, Note, Plan, check_plans
 from unreflected_daemon.findings.errors.diagnosis import Cause
 from unreflected_daemon.findings.errors.lesson import (
     FORGETS,

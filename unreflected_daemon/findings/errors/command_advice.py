@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unreflected_daemon.agents.drafts import Note
+from unreflected_daemon.findings.drafts.plans import Note
 from unreflected_daemon.findings.errors.lesson import (
     FORGETS,
     READ_AT_START,

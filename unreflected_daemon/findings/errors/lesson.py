@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from unreflected_daemon.agents.drafts import Plan
 from unreflected_daemon.findings.candidate import commonest
+from unreflected_daemon.findings.drafts.plans import Plan
 from unreflected_daemon.findings.errors.recovery import Failure, Recovery, without_files
 from unreflected_daemon.findings.shell import Step
 from unreflected_daemon.support.text import plural

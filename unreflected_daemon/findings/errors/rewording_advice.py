@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from unreflected_daemon.agents.drafts import Guard, Note
+from unreflected_daemon.findings.drafts.plans import Guard, Note
 from unreflected_daemon.findings.errors.diagnosis import Cause
 from unreflected_daemon.findings.errors.lesson import FORGETS, READ_AT_START, Advice, Lesson
 from unreflected_daemon.findings.errors.successes import Successes

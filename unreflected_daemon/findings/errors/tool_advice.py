@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from unreflected_daemon.agents.drafts import Note
 from unreflected_daemon.findings.candidate import commonest, local
+from unreflected_daemon.findings.drafts.plans import Note
 from unreflected_daemon.findings.errors.lesson import Advice, Case
 from unreflected_daemon.support.quoting import code
 from unreflected_daemon.support.text import plural

@@ -1,0 +1,82 @@
+"""Codex."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+import msgspec
+
+from unreflected_daemon.agents import hooks, skills
+from unreflected_daemon.agents.changes import Change
+from unreflected_daemon.agents.disk import Disk, Source, first_of
+from unreflected_daemon.agents.drafts import Procedure
+from unreflected_daemon.agents.workspace import Workspace
+from unreflected_daemon.support import files
+from unreflected_daemon.support.agent_folders import agent_home
+
+NAME = "codex"
+TITLE = "Codex"
+NOTE_FILES: tuple[str, ...] = ("AGENTS.override.md", "AGENTS.md")
+NEW_FILES: tuple[str, ...] = ("AGENTS.md",)
+USER_FILES = NOTE_FILES
+PERSONAL_FILE = ""
+LOADS_BELOW = False
+NOTE_CAVEATS: dict[str, str] = {}
+HOOK_CAVEAT = "Codex skips a new hook until you trust it with `/hooks`, in a trusted project."
+USER_HOOK_CAVEAT = "Codex skips a new hook until you trust it with `/hooks`."
+SKILL_FOLDERS: tuple[str, ...] = (".agents",)
+
+
+class _Settings(msgspec.Struct):
+    project_doc_max_bytes: int = 32 * 1024  # for all of a project's files together
+    project_doc_fallback_filenames: tuple[str, ...] = ()
+
+
+def _settings() -> _Settings:
+    with contextlib.suppress(OSError, ValueError):
+        text = files.read_text(os.path.join(agent_home(NAME), "config.toml"), files.MB)
+        return msgspec.toml.decode(text, type=_Settings)
+    return _Settings()
+
+
+def instructions(disk: Disk) -> Iterator[Source]:
+    yield from first_of(disk.present([agent_home(NAME)], *USER_FILES), TITLE)
+    settings = _settings()
+    names = (*NOTE_FILES, *settings.project_doc_fallback_filenames)
+    left = settings.project_doc_max_bytes
+    reason = f"{TITLE} reads only the first {left / 1024:g} KiB of a project's instructions"
+    for folder in disk.in_repository:
+        for source in first_of(disk.present([folder], *names), TITLE):
+            if source.when == "start":
+                source = source._replace(reason=reason, limit=max(left, 0))
+                with contextlib.suppress(OSError):
+                    left -= os.path.getsize(source.path)
+            yield source
+    for path in disk.present(disk.below, *NOTE_FILES):
+        yield Source(path, "demand", f"{TITLE} loads it only when it is started in that folder")
+
+
+def rule(name: str, globs: tuple[str, ...]) -> tuple[str, str] | None:
+    return None
+
+
+def procedure(workspace: Workspace, draft: Procedure) -> tuple[Change, str]:
+    """It has no commands of a project's own, and calls a skill by another sign."""
+    folder = workspace.root if workspace.user_level else workspace.path(".agents")
+    return skills.skill(folder, draft), f"${draft.name}"
+
+
+def _folder(workspace: Workspace) -> str:
+    if workspace.user_level:
+        return "${CODEX_HOME:-$HOME/.codex}"
+    return "$(git rev-parse --show-toplevel 2>/dev/null || pwd)/.codex"
+
+
+def guard(workspace: Workspace, name: str, pattern: str, message: str) -> tuple[Change, ...]:
+    return hooks.before_bash(workspace, "hooks.json", _folder(workspace), name, pattern, message)
+
+
+def check(workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
+    return hooks.on_stop(workspace, "hooks.json", _folder(workspace), name, command)

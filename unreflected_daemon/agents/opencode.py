@@ -1,0 +1,88 @@
+"""OpenCode 1 and 2. Where they differ in what they load, this follows 1, which loads more."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from unreflected_daemon.agents import refusing, skills
+from unreflected_daemon.agents.changes import Change
+from unreflected_daemon.agents.disk import Disk, Source, first_of, hidden, in_subfolders
+from unreflected_daemon.agents.drafts import Procedure
+from unreflected_daemon.agents.workspace import Workspace
+from unreflected_daemon.support.agent_folders import agent_home
+
+NAME = "opencode"
+TITLE = "OpenCode"
+NOTE_FILES: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md")
+NEW_FILES: tuple[str, ...] = ("AGENTS.md",)
+USER_FILES: tuple[str, ...] = ("AGENTS.md",)
+PERSONAL_FILE = ""
+LOADS_BELOW = True
+NOTE_CAVEATS = {
+    "CLAUDE.md": "OpenCode 2 reads only `AGENTS.md`: for it, also run `ln -s CLAUDE.md AGENTS.md`."
+}
+HOOK_CAVEAT = ""
+USER_HOOK_CAVEAT = ""
+SKILL_FOLDERS: tuple[str, ...] = (".claude", ".agents")
+
+_ATTACHMENT = re.compile(r"(?<![\w`])@")
+_GUARD = """\
+// Refuses a shell command that is known to go wrong here, and says what to do instead.
+const PATTERN = new RegExp({pattern});
+const MESSAGE = {message};
+// What only looks like a command: here-documents, and then quoted text and comments.
+const DOCUMENT = new RegExp({document}, "g");
+const TEXT = new RegExp({text}, "g");
+
+function guard(tool, input) {{
+  if (tool !== "shell" && tool !== "bash") return;
+  const line = String(input?.command ?? "").replace(DOCUMENT, "$2").replaceAll("\\\\\\n", " ");
+  if (PATTERN.test(line.replace(TEXT, (_, quote, word) => word || "_"))) throw new Error(MESSAGE);
+}}
+
+// OpenCode 2 calls setup, and OpenCode 1 calls server.
+export default {{
+  id: {name},
+  async setup(context) {{
+    await context.tool.hook("execute.before", async (event) => guard(event.tool, event.input));
+  }},
+  async server() {{
+    return {{ "tool.execute.before": async (call, output) => guard(call.tool, output.args) }};
+  }},
+}};
+"""
+
+
+def instructions(disk: Disk) -> Iterator[Source]:
+    users = disk.present([agent_home(NAME)], *USER_FILES)
+    yield from first_of(users + disk.present([agent_home("claude")], "CLAUDE.md"), TITLE)
+    own, claudes = (disk.present(reversed(disk.in_repository), name) for name in NOTE_FILES)
+    yield from map(Source, own or claudes)
+    if own:
+        yield from hidden(claudes, own[0], TITLE)
+    yield from in_subfolders(disk, TITLE, "AGENTS.md")
+
+
+def rule(name: str, globs: tuple[str, ...]) -> tuple[str, str] | None:
+    return None
+
+
+def procedure(workspace: Workspace, draft: Procedure) -> tuple[Change, str]:
+    """In a command, though not in a skill, `@path` would attach that file."""
+    is_command = draft.command and not _ATTACHMENT.search("\n".join(draft.steps))
+    make = skills.command if is_command else skills.skill
+    return make(workspace.agent_path(), draft), f"/{draft.name}"
+
+
+def guard(workspace: Workspace, name: str, pattern: str, message: str) -> tuple[Change, ...]:
+    values = {"name": name, "pattern": pattern, "message": message}
+    values |= {"document": refusing.DOCUMENT, "text": refusing.TEXT}
+    source = _GUARD.format_map({key: json.dumps(value) for key, value in values.items()})
+    path = workspace.agent_path("plugins", f"{name}.js")
+    return (Change(path=path, section=None, draft=source, action="create"),)
+
+
+def check(workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
+    return ()
