@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import write
 from tests.watching import STATE, make_project
-from unreflected_daemon.backlog import state_edit
-from unreflected_daemon.backlog.marking import mark_logs
+from unreflected_daemon.backlog.marking import mark_logs, with_keys, without_keys
 from unreflected_daemon.backlog.projects import count_project
 from unreflected_daemon.support.errors import UserError
 
@@ -55,12 +54,12 @@ _objects = st.dictionaries(st.text('ab}",', max_size=2), _values, max_size=4)
 )
 def test_editing_the_text_agrees_with_editing_the_data(others, processed, indent, removed):
     document = others if processed is None else {"processed": processed, **others}
-    text = state_edit.with_keys(json.dumps(document, indent=indent), {"log/\udcff\n": "now"})
+    text = with_keys(json.dumps(document, indent=indent), ["log/\udcff\n"], "now")
     assert text.encode()
     expected = {**(processed or {}), "log/\udcff\n": "now"}
     assert json.loads(text) == {**others, "processed": expected}
     kept = {key: value for key, value in expected.items() if key not in removed}
-    assert json.loads(state_edit.without_keys(text, removed)) == {**others, "processed": kept}
+    assert json.loads(without_keys(text, removed)) == {**others, "processed": kept}
 
 
 @pytest.mark.parametrize("content", ["", '{"processed": {', "[]", '{"processed": []}'])

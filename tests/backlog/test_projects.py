@@ -19,13 +19,21 @@ def test_a_log_is_a_visible_markdown_file_in_any_case(home):
     assert count_project(str(home)).logs == ("a.md", "b.MD", "link.md")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_state_file_reads_the_same_however_it_was_saved(home, encoding):
     make_project(home, ["a.md", "b.md"])
     text = json.dumps({"processed": {"log/a.md": None, "b.md": 1}}, indent=1)
     write(home / STATE, text.replace("\n", "\r\n").encode(encoding))
     project = count_project(str(home))
     assert (project.unreflected, project.warnings) == (("b.md",), ())
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_without_a_mark_is_named_and_not_guessed(home, encoding):
+    write(make_project(home) / STATE, '{"processed": {"log/a.md": 1}}'.encode(encoding))
+    project = count_project(str(home))
+    assert project.unreflected == ("a.md",)
+    assert "UTF-16 without a byte order mark" in project.warnings[0].message
 
 
 def test_keys_match_after_unicode_normalisation(home):
@@ -54,7 +62,7 @@ def _too_large(path):
         pytest.param('{"processed": ["log/a.md"]}', '"processed" must be', id="processed list"),
         pytest.param('{"processed": null}', '"processed" must be', id="processed null"),
         pytest.param("[" * 100_000 + "]" * 100_000, "nested too deeply", id="deep"),
-        pytest.param(b'{"\xff\xfe": 1}', "not UTF-8", id="binary"),
+        pytest.param(b'{"\xff\xfe": 1}', "not valid UTF-8", id="binary"),
         pytest.param(os.mkdir, "is a folder", id="folder"),
         pytest.param(os.mkfifo, "not a regular file", id="fifo"),
         pytest.param(lambda path: path.symlink_to(path.name), "symbolic links", id="loop"),

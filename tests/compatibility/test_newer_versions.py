@@ -8,7 +8,7 @@ import pytest
 
 from tests.helpers import write
 from unreflected_daemon.daemon.nudging.memory import MemoryFile
-from unreflected_daemon.daemon.service.roots import save_roots
+from unreflected_daemon.support.config_edit import save_roots
 from unreflected_daemon.support.errors import UserError
 
 STATE, DATA = ".local/state/unreflected", ".local/share/unreflected"

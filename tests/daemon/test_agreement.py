@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import wait_for, write
+from tests.helpers import configure, wait_for, write
 from tests.watching import STATE, StatusFile, add_log, make_project
 from unreflected_daemon.backlog import tree
 from unreflected_daemon.backlog.discovery import Rules
@@ -25,11 +25,12 @@ from unreflected_daemon.daemon.log_source import LogSource
 from unreflected_daemon.daemon.watching import mounts, polling
 from unreflected_daemon.daemon.watching.native import NativeBackend
 from unreflected_daemon.daemon.watching.watcher import platform_backend
-from unreflected_daemon.support.config import Config
+from unreflected_daemon.support.config import load_config
 
 FOLDERS = ["a", "b", "c", "memory", "log", "node_modules", ".git", "skipped"]
+ALSO = ("a/**/*.md", "memory/*.md", "2.md")
 LOGS = ["1.md", "2.md", "3.MD", ".4.md"]
-FILES = [*LOGS, STATE, "pyvenv.cfg", "CACHEDIR.TAG"]
+FILES = [*LOGS, STATE, "pyvenv.cfg", "CACHEDIR.TAG", ".git"]
 RULES = Rules(("skipped",))
 SEEDS = range(int(os.environ.get("UNREFLECTED_TEST_SEEDS", "3")))
 
@@ -39,12 +40,14 @@ def no_backend(listener):
 
 
 @contextlib.contextmanager
-def serving(root, backend=platform_backend):
+def serving(root, backend=platform_backend, also=()):
     """The daemon on a thread of this process, where its parts can be swapped."""
     daemons, ready, instance = [], threading.Event(), Instance()
+    configure(f"logs.also = {list(also)}")
+    config = load_config()
 
     async def serve():
-        daemons.append(loop.Daemon([LogSource(str(root), RULES)], Config(), instance, backend))
+        daemons.append(loop.Daemon([LogSource(str(root), RULES)], config, instance, backend))
         await daemons[0].run(ready.set)
 
     thread = threading.Thread(target=asyncio.run, args=(serve(),))
@@ -103,9 +106,9 @@ def essence(status):
     return status["roots"], status["totals"], status["projects"], ours
 
 
-def assert_agrees(daemon, root):
+def assert_agrees(daemon, root, also=()):
     fresh = blank_status()
-    add_index(fresh, scan([str(root)], RULES))
+    add_index(fresh, scan([str(root)], RULES._replace(also=also)))
     with contextlib.suppress(AssertionError):
         wait_for(lambda: essence(daemon.status()) == essence(fresh), seconds=15)
     assert essence(daemon.status()) == essence(fresh)
@@ -119,17 +122,18 @@ def quick_polling(monkeypatch):
 
 
 @pytest.mark.parametrize("backend", [platform_backend, no_backend])
+@pytest.mark.parametrize("also", [(), ALSO])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_status_equals_a_fresh_scan_after_any_burst(
-    dev, home, quick_polling, seed, backend, caplog
+    dev, home, quick_polling, seed, backend, also, caplog
 ):
     rng, world = random.Random(seed), [dev, make_project(home / "outside")]
     counts = set()
-    with serving(dev, backend) as daemon:
+    with serving(dev, backend, also) as daemon:
         for _ in range(25):
             for _ in range(rng.choice([1, 3, 30])):
                 change_something(rng, world)
-            counts.add(assert_agrees(daemon, dev))
+            counts.add(assert_agrees(daemon, dev, also))
     assert len(counts) > 1
     assert "internal error" not in caplog.text
     assert "rescanning" not in caplog.text
@@ -161,7 +165,9 @@ def test_only_the_project_that_changed_is_recounted(dev, monkeypatch):
         make_project(dev / name)
     with serving(dev) as daemon:
         counted, count_project = [], tree.count_project
-        monkeypatch.setattr(tree, "count_project", lambda p: counted.append(p) or count_project(p))
+        monkeypatch.setattr(
+            tree, "count_project", lambda p, *rest: counted.append(p) or count_project(p, *rest)
+        )
         add_log(dev / "b", "new.md")
         daemon.wait_for_count(4)
     assert set(counted) == {str(dev / "b")}

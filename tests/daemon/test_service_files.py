@@ -7,9 +7,9 @@ import pytest
 
 from tests.helpers import REPOSITORY, configure, write
 from unreflected_daemon.daemon.service import launchd, systemd
-from unreflected_daemon.daemon.service.roots import save_roots
 from unreflected_daemon.daemon.service.spec import Spec, current_spec
 from unreflected_daemon.support.config import load_config
+from unreflected_daemon.support.config_edit import save_roots
 
 ODD_NAMES = ["a b", "100%h", "$HOME ${HOME}", 'say "hi"', "it's", "back\\slash", "é<&>", "a\nb"]
 

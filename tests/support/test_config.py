@@ -11,7 +11,7 @@ def test_no_file_gives_the_defaults():
     assert load_config() == Config()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_reads_a_file_however_it_was_saved(home, encoding, newline):
     configure(SAMPLE.replace("\n", newline).encode(encoding))

@@ -3,43 +3,58 @@
 from __future__ import annotations
 
 import contextlib
-import errno
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
+from typing import NamedTuple
 
-from unreflected_daemon.backlog.projects import LOG_FOLDER, unreadable
+from unreflected_daemon.backlog.additions import added_lines
+from unreflected_daemon.backlog.log_text import read_texts
+from unreflected_daemon.backlog.names import log_path
+from unreflected_daemon.backlog.projects import Project
 from unreflected_daemon.findings.lessons.notes import Log
-from unreflected_daemon.support import files
 from unreflected_daemon.support.errors import Notice
 from unreflected_daemon.support.redact import redact, without_private_keys
 
-SIZE_LIMIT = 5 * files.MB
-MOST_LINES = 20_000  # each may be a block, and blocks cost far more to parse than bytes
 _STAMP = re.compile(
     r"(?<!\d)(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)(?:[T._ -](\d\d)[:.-]?(\d\d)[:.-]?(\d\d)?)?"
 )
 
 
+class WaitingLogs(NamedTuple):
+    logs: list[Log]  # all of the project's, since the others show what recurs; none if none waits
+    new: dict[str, Collection[int]]  # by name, the lines (from 1) that nobody has gone through
+    warnings: list[Notice]
+
+
+def waiting_logs(project: Project) -> WaitingLogs:
+    """Every line of an unreflected log is new, and so is what a log gained after it was marked."""
+    texts, warnings = read_texts(project.path, project.logs)
+    unreflected = set(project.unreflected)
+    marked = {name: text for name, text in texts.items() if name not in unreflected}
+    added, trouble = added_lines(project.path, marked)
+    new: dict[str, Collection[int]] = {name: set(numbers) for name, numbers in added.items()}
+    new |= {name: range(1, texts[name].count("\n") + 2) for name in texts if name in unreflected}
+    if not new and not unreflected:  # a marked log that cannot be read is then no news
+        return WaitingLogs([], {}, [*project.warnings, *trouble])
+    logs = _redacted(project.path, texts)
+    return WaitingLogs(logs, new, [*project.warnings, *warnings, *trouble])
+
+
 def read_logs(project: str, names: Iterable[str]) -> tuple[list[Log], list[Notice]]:
     """The logs that can be read, redacted, and a warning for each of the others."""
-    logs, warnings = [], []
-    for name in names:
-        path = os.path.join(project, LOG_FOLDER, name)
-        try:
-            text = without_private_keys(_read(path), keep_lines=True)
-            logs.append(Log(name, path, _written_at(path), redact(text)))
-        except OSError as error:
-            warnings.append(unreadable(path, error))
-    return logs, warnings
+    texts, warnings = read_texts(project, names)
+    return _redacted(project, texts), warnings
 
 
-def _read(path: str) -> str:
-    text = files.read_text(path, SIZE_LIMIT)
-    if text.count("\n") > MOST_LINES:
-        raise OSError(errno.EFBIG, f"is longer than the limit of {MOST_LINES:,} lines", path)
-    return text
+def _redacted(project: str, texts: dict[str, str]) -> list[Log]:
+    logs = []
+    for name, text in texts.items():
+        path, safe = log_path(project, name), redact(without_private_keys(text, keep_lines=True))
+        with contextlib.suppress(FileNotFoundError):  # it was deleted a moment ago
+            logs.append(Log(name, path, _written_at(path), safe))
+    return logs
 
 
 def _written_at(path: str) -> float:

@@ -8,7 +8,7 @@ import stat
 import sys
 from collections.abc import Callable
 
-from unreflected_daemon.backlog.projects import LOG_FOLDER
+from unreflected_daemon.backlog.names import LOG_FOLDER
 from unreflected_daemon.support.records import NamedTuple
 
 MEMORY = "memory"
@@ -23,6 +23,7 @@ _OPEN_TO_ALL = 0o555
 class Rules(NamedTuple):
     exclude: tuple[str, ...] = ()
     default_excludes: bool = True
+    also: tuple[str, ...] = ()  # globs for more logs, below a project
 
 
 def holds_logs(directory: str) -> bool:

@@ -7,13 +7,16 @@ import os
 import time
 from collections.abc import Iterable
 
-from unreflected_daemon.backlog import state, state_edit
-from unreflected_daemon.support import files, paths
+from unreflected_daemon.backlog import additions, state
+from unreflected_daemon.backlog.log_text import read_texts
+from unreflected_daemon.backlog.names import by_owner, key_of, normal
+from unreflected_daemon.support import files, json_text, paths
 from unreflected_daemon.support.errors import UserError, cause
 from unreflected_daemon.support.text import inert
 from unreflected_daemon.support.times import iso
 
 _ATTEMPTS = 20
+_PROCESSED = ("processed",)
 
 
 class _Overtaken(Exception):
@@ -21,23 +24,31 @@ class _Overtaken(Exception):
 
 
 def mark_logs(project: str, names: Iterable[str], undo: bool = False) -> list[str]:
-    """Mark the logs with these file names, and return those whose state this changed.
+    """Mark the logs with these names, and return those that were not marked as they are now.
 
-    Raises `UserError`, having changed nothing, if the state file cannot be understood.
+    Raises `UserError` for a state file that cannot be understood, and leaves that file alone.
     """
-    path = os.path.join(project, state.STATE_FILE)
-    wanted = list(dict.fromkeys(names))
+    wanted, changed = list(names), []
+    for owner, given in by_owner(project, wanted).items():
+        keys = {key_of(own_name): name for own_name, name in given.items()}
+        state_file = os.path.join(owner, state.STATE_FILE)
+        changed += [keys[key] for key in _mark(state_file, list(keys), undo)]
+    if not undo:
+        changed += additions.remember(project, read_texts(project, wanted)[0])
+    return list(dict.fromkeys(changed))
+
+
+def _mark(path: str, keys: list[str], undo: bool) -> list[str]:
     with files.locked(os.path.join(paths.state_dir(), "mark.lock")):
-        files.remove_leftovers(path)
         for _ in range(_ATTEMPTS):
             try:
-                return _rewrite(path, wanted, undo)
+                return _rewrite(path, keys, undo)
             except _Overtaken:
                 continue
     raise UserError(f"{inert(path)}: another program keeps rewriting it; try again")
 
 
-def _rewrite(path: str, names: list[str], undo: bool) -> list[str]:
+def _rewrite(path: str, keys: list[str], undo: bool) -> list[str]:
     try:
         before = state.read_state(path)
         data = b"{}\n" if before is None else before
@@ -47,19 +58,27 @@ def _rewrite(path: str, names: list[str], undo: bool) -> list[str]:
             f"{inert(path)}: {cause(error)}. It was left as it is: repair or delete it, "
             "then mark again"
         ) from None
-    changed = [name for name in names if (state.key_of(name) in processed) == undo]
+    changed = [key for key in keys if (normal(key) in processed) == undo]
     if not changed:
         return []
     text = files.decode(data)
-    if undo:
-        text = state_edit.without_keys(text, set(map(state.key_of, changed)))
-    else:
-        now = iso(time.time())
-        text = state_edit.with_keys(text, {f"log/{name}": now for name in changed})
+    text = without_keys(text, changed) if undo else with_keys(text, changed, iso(time.time()))
     mark, encoding = files.sniff_encoding(data)
     check = functools.partial(_require_unchanged, path, before)
     files.write_atomic(path, mark + text.encode(encoding), last_check=check)
     return changed
+
+
+def with_keys(text: str, keys: list[str], value: str) -> str:
+    if json_text.member(text, _PROCESSED) is None:
+        text = json_text.append(text, (), [("processed", {})])
+    return json_text.append(text, _PROCESSED, [(key, value) for key in keys])
+
+
+def without_keys(text: str, keys: list[str]) -> str:
+    unwanted = set(map(normal, keys))
+    members = json_text.members(text, _PROCESSED)
+    return json_text.delete(text, _PROCESSED, {m for m in members if normal(m.key) in unwanted})
 
 
 def _require_unchanged(path: str, before: bytes | None) -> None:

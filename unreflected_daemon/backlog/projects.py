@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from unreflected_daemon.backlog import state
+from unreflected_daemon.backlog.names import (
+    LOG_FOLDER,
+    in_order,
+    is_log_name,
+    key_of,
+    normal,
+    owner_of,
+)
 from unreflected_daemon.support.errors import Notice, cause
 from unreflected_daemon.support.records import NamedTuple
 
-LOG_FOLDER = os.path.join("memory", "log")
 BAD_STATE = "state_malformed"
 
 
 class Project(NamedTuple):
     path: str
-    logs: tuple[str, ...] = ()  # file names, sorted
+    logs: tuple[str, ...] = ()  # by name (see `names`), in order
     unreflected: tuple[str, ...] = ()
     warnings: tuple[Notice, ...] = ()
     links: tuple[str, ...] = ()  # log names that are symbolic links, dangling ones too
@@ -28,32 +36,53 @@ class Project(NamedTuple):
         return os.path.join(self.path, state.STATE_FILE)
 
 
-def unreadable(path: str, error: OSError) -> Notice:
+def unreadable(path: str, error: Exception) -> Notice:
     code = "permission_denied" if isinstance(error, PermissionError) else "unreadable"
     return Notice(code, path, f"{cause(error)}; skipped")
 
 
-def is_log_name(name: str) -> bool:
-    return name[-3:].lower() == ".md" and not name.startswith(".")
-
-
-def count_project(path: str) -> Project:
-    """Never raises: a folder without `memory/log` has no logs, and trouble becomes a warning."""
-    project = Project(path)
-    try:
-        logs, links = _list_logs(project.log_folder)
-    except (FileNotFoundError, NotADirectoryError):
-        return project
-    except OSError as error:
-        return project._replace(warnings=(unreadable(project.log_folder, error),))
+def count_project(
+    path: str, also: tuple[str, ...] = (), before_reading: Callable[[str], object] | None = None
+) -> Project:
+    """`find_logs`, and which of them are unreflected. Never raises."""
+    project = find_logs(path, also, before_reading)
+    logs, warnings = project.logs, project.warnings
     try:
         data = state.read_state(project.state_file) if logs else None
         processed = set() if data is None else state.processed_keys(data)
     except (OSError, ValueError) as error:
         message = f"{cause(error)}; all its logs count as unreflected"
-        return Project(path, logs, logs, (Notice(BAD_STATE, project.state_file, message),), links)
-    unreflected = tuple(name for name in logs if state.key_of(name) not in processed)
-    return Project(path, logs, unreflected, (), links)
+        warnings += (Notice(BAD_STATE, project.state_file, message),)
+        processed = set()
+    unreflected = tuple(name for name in logs if normal(key_of(name)) not in processed)
+    return Project(path, logs, unreflected, warnings, project.links)
+
+
+def find_logs(
+    path: str, also: tuple[str, ...], before_reading: Callable[[str], object] | None = None
+) -> Project:
+    """The logs in `memory/log`, if there is one, and those that the globs in `also` match.
+
+    `before_reading` is told of each folder and link that the globs lead to.
+    """
+    project = Project(path)
+    logs: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    warnings = []
+    try:
+        logs, links = _list_logs(project.log_folder)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError as error:
+        warnings.append(unreadable(project.log_folder, error))
+    if also:
+        from unreflected_daemon.backlog.places import Search
+
+        search = Search(before_reading)
+        matched = [name for name in search.names(path, also) if owner_of(path, name)[1] == name]
+        logs = in_order([*logs, *matched])
+        warnings += [unreadable(*failure) for failure in search.failures.items()]
+    return Project(path, logs, (), tuple(warnings), links)
 
 
 def _list_logs(folder: str) -> tuple[tuple[str, ...], tuple[str, ...]]:

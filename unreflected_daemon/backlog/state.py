@@ -4,36 +4,25 @@ from __future__ import annotations
 
 import json
 
+from unreflected_daemon.backlog.names import normal
 from unreflected_daemon.support import files
 
 STATE_FILE = ".reflection-state.json"
 SIZE_LIMIT = 64 * files.MB
 # Only keys matter, and Python refuses to convert very long numbers, so none is converted.
-DECODER = json.JSONDecoder(parse_int=len, parse_float=len)
-
-
-def normal(text: str) -> str:
-    """One spelling for an accented letter, which file systems and editors store differently."""
-    if text.isascii():
-        return text
-    import unicodedata
-
-    return unicodedata.normalize("NFC", text)
-
-
-def key_of(log: str) -> str:
-    return normal(f"log/{log}")
+_DECODER = json.JSONDecoder(parse_int=len, parse_float=len)
 
 
 def processed_keys(data: bytes) -> set[str]:
     """Raises `ValueError` with a cause that reads well after the file's name."""
     try:
         text = files.decode(data)
+    except ValueError as error:
+        raise ValueError(f"is malformed: it {error}") from None
+    try:
         if not text.strip():
             raise ValueError("is empty")
-        state = DECODER.decode(text)
-    except UnicodeDecodeError:
-        raise ValueError("is malformed: it is not UTF-8 or UTF-16 text") from None
+        state = _DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise ValueError(f"is malformed JSON: {error}") from None
     except RecursionError:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 
+from unreflected_daemon.backlog import names
 from unreflected_daemon.support import paths, stored
 from unreflected_daemon.support.errors import Notice
 from unreflected_daemon.support.records import TYPE_CHECKING
@@ -52,7 +53,7 @@ def add_index(status: Status, index: Index) -> None:
         {
             "path": encodable(project.path),
             "logs": len(project.logs),
-            "unreflected": list(map(encodable, project.unreflected)),
+            "unreflected": [encodable(names.listed(name)) for name in project.unreflected],
         }
         for project in index.projects()
     ]

@@ -7,16 +7,12 @@ from collections import deque
 from collections.abc import Iterable
 
 from unreflected_daemon.backlog.discovery import MARKER_FILES, MEMORY, Explorer, Rules, holds_logs
-from unreflected_daemon.backlog.projects import (
-    LOG_FOLDER,
-    Project,
-    count_project,
-    is_log_name,
-    unreadable,
-)
+from unreflected_daemon.backlog.names import LOG_FOLDER, is_log_name
+from unreflected_daemon.backlog.projects import Project, count_project, find_logs, unreadable
 from unreflected_daemon.support.errors import Notice, cause
 from unreflected_daemon.support.forking import forked_map
 from unreflected_daemon.support.records import TYPE_CHECKING
+from unreflected_daemon.support.repository import is_checkout
 
 if TYPE_CHECKING:
     from typing import Protocol
@@ -30,13 +26,18 @@ if TYPE_CHECKING:
 
 
 _WORTH_SHARING = 256  # directories waiting; so many also divide evenly enough
+# A folder that a project's globs lead to is watched as `PROJECT/./FOLDER`. That tells whose it is,
+# and keeps this watch apart from the one that the walk may hold on the same folder.
+_SEARCHED = os.sep + os.curdir + os.sep
 _ROOT_STATES = {"root_missing": "missing", "root_unreadable": "unreadable"}
 
 
 def matters(directory: str, name: str, is_directory: bool) -> bool:
     """Whether a change to this entry of a watched directory could change a count."""
-    if is_directory or name in MARKER_FILES or name in (MEMORY, "log"):
+    if is_directory or name in MARKER_FILES or name in (MEMORY, "log", ".git"):
         return True
+    if _SEARCHED in directory + os.sep:
+        return is_log_name(name) or os.path.islink(os.path.join(directory, name))
     return is_log_name(name) and directory.endswith(LOG_FOLDER)
 
 
@@ -44,15 +45,16 @@ class Tree:
     def __init__(
         self, root: str, rules: Rules, watches: Watches | None = None, *, count: bool = True
     ) -> None:
-        """Empty until `read`. With `count=False`, projects are found but not counted."""
+        """Empty until `read`. With `count=False`, projects are found, but no state is read."""
         self.root = self.real_root = root
         self.projects: dict[str, Project] = {}
         self.trouble: dict[str, Notice] = {}
         self._explorer = Explorer(root, rules)
+        self._also = rules.also
         self._watches = watches
         self._count = count
         self._below: dict[str, list[str]] = {}  # every visited directory
-        self._watched_for: dict[str, set[str]] = {}  # what is watched for the sake of a `memory`
+        self._watched_for: dict[str, set[str]] = {}  # what is watched for a project's sake
 
     @property
     def state(self) -> str:
@@ -108,6 +110,9 @@ class Tree:
 
     def _owner(self, directory: str) -> str:
         """The visited directory that an entry of `directory` belongs to."""
+        project, searched, _ = (directory + os.sep).partition(_SEARCHED)
+        if searched:
+            return project or os.sep
         if directory not in self._below:
             for suffix in (LOG_FOLDER, MEMORY):
                 if directory.endswith(os.sep + suffix):
@@ -136,7 +141,7 @@ class Tree:
             below, has_memory = [], False
             self._note(directory, error)
         self._below[directory] = below
-        if has_memory:
+        if has_memory or (self._also and is_checkout(directory)):
             self._read_project(directory)
         elif directory in self._watched_for:
             self._drop_project(directory)
@@ -162,7 +167,11 @@ class Tree:
         self.projects.pop(directory, None)
         try:
             if holds_logs(directory):
-                self.projects[directory] = self._counted(project, watched)
+                self.projects[directory] = self._counted(directory, watched)
+            elif self._also and is_checkout(directory):
+                project = self._counted(directory, watched)
+                if project.logs or project.warnings:
+                    self.projects[directory] = project
         except PermissionError as error:
             self.trouble[directory] = unreadable(memory, error)
         if watches:
@@ -170,17 +179,28 @@ class Tree:
                 watches.discard(path)
             self._watched_for[directory] = watched
 
-    def _counted(self, project: Project, watched: set[str]) -> Project:
+    def _counted(self, directory: str, watched: set[str]) -> Project:
+        watches = self._watches
         if not self._count:
-            return project
-        project = count_project(project.path)
-        if not (self._watches and project.links):
+            return find_logs(directory, self._also) if self._also else Project(directory)
+        if not watches:
+            return count_project(directory, self._also)
+
+        def watch(path: str) -> None:
+            watched.add(path)
+            if os.path.islink(path):
+                watches.follow(path, below=os.path.dirname(path))
+            watches.add(path, urgent=True)
+
+        project = count_project(directory, self._also, watch)
+        if not project.links:
             return project
         for name in project.links:
             link = os.path.join(project.log_folder, name)
-            self._watches.follow(link, below=project.log_folder)
+            watches.follow(link, below=project.log_folder)
             watched.add(link)
-        return count_project(project.path)  # a target may have changed before it was followed
+        # A target may have changed before it was followed.
+        return count_project(directory, self._also, watch)
 
     def _drop_project(self, directory: str) -> None:
         self.projects.pop(directory, None)

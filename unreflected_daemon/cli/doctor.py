@@ -6,7 +6,9 @@ import argparse
 import functools
 from collections.abc import Callable, Iterable
 
+from unreflected_daemon.cli.log_places import offer_places_below_roots
 from unreflected_daemon.daemon import checks, store_checks
+from unreflected_daemon.support import paths
 from unreflected_daemon.support.text import inert, plural
 
 Check = Callable[[], Iterable[checks.Result]]
@@ -40,5 +42,6 @@ def run(args: argparse.Namespace) -> int:
             print(_MARKS[result.level], inert(result.text), flush=True)
             if result.remedy:
                 print(f"  → {inert(result.remedy)}")
+    offer_places_below_roots(checks.usable_config(), paths.resolve_project(None))
     print(f"\n{plural(problems, 'problem') if problems else 'No problems'} found.")
     return 1 if problems else 0

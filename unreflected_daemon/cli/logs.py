@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from unreflected_daemon import __version__
 from unreflected_daemon.backlog.discovery import Rules
 from unreflected_daemon.backlog.index import Index, scan
+from unreflected_daemon.backlog.names import listed
 from unreflected_daemon.backlog.projects import Project
 from unreflected_daemon.cli import output
 from unreflected_daemon.cli.boundary import UNUSABLE, guarded
@@ -78,8 +79,7 @@ def _root(directory: str) -> str:
 def _check(args: argparse.Namespace, rules: Rules) -> int:
     directory = "." if args.directory is None else args.directory
     root = _root(directory)
-    excluded, notices = _configured_excludes()
-    rules = rules._replace(exclude=rules.exclude + excluded)
+    rules, notices = _with_settings(rules)
     processes = min(usable_cores(), _MOST_PROCESSES)
     index = scan([root], rules, count=not args.dryrun, processes=processes)
     readable = index.trees[0].state == "ok"
@@ -97,20 +97,22 @@ def _check(args: argparse.Namespace, rules: Rules) -> int:
     return FOUND if any(project.unreflected for project in projects) else 0
 
 
-def _configured_excludes() -> tuple[tuple[str, ...], list[Notice]]:
-    """The daemon's `exclude` applies here too, so that the two agree."""
+def _with_settings(rules: Rules) -> tuple[Rules, list[Notice]]:
+    """The daemon's `exclude` and `logs.also` apply here too, so that the two agree."""
     try:  # loading the TOML parser is slow, and most settings have no bearing here
-        if "exclude" not in files.read_text(paths.config_file(), files.MB).lower():
-            return (), []
+        text = files.read_text(paths.config_file(), files.MB).lower()
     except OSError:
-        return (), []
+        return rules, []
+    if "exclude" not in text and "also" not in text:
+        return rules, []
     from unreflected_daemon.support.config import load_config
 
     try:
         config = load_config()
     except UserError as error:
-        return (), [Notice("config_invalid", None, f"{error}; it is ignored")]
-    return config.exclude, list(config.warnings)
+        return rules, [Notice("config_invalid", None, f"{error}; it is ignored")]
+    rules = rules._replace(exclude=rules.exclude + config.exclude, also=config.logs.also)
+    return rules, list(config.warnings)
 
 
 def _print_json(index: Index, notices: list[Notice], *, dryrun: bool) -> None:
@@ -153,7 +155,7 @@ def _report(projects: list[Project], root: str) -> Iterator[str]:
     for project in behind:
         yield f"── {_relative(project, root)} ──"
         yield f"   {len(project.unreflected)} unreflected / {len(project.logs)} total logs"
-        yield from (f"   - {name}" for name in project.unreflected)
+        yield from (f"   - {listed(name)}" for name in project.unreflected)
         yield ""
     if done := len(projects) - len(behind):
         yield f"✓ {plural(done, 'project has', 'projects have')} all logs reflected."

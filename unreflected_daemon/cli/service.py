@@ -6,6 +6,7 @@ import argparse
 import os
 
 from unreflected_daemon.cli import output, status_view
+from unreflected_daemon.cli.log_places import offer_places_below_roots
 from unreflected_daemon.daemon.logfile import log_file
 from unreflected_daemon.daemon.observed import current_status
 from unreflected_daemon.daemon.service import control
@@ -44,11 +45,13 @@ def _install(args: argparse.Namespace) -> int:
     print(f"Installed {_shown(manager.service_file())} and started it.")
     if config.roots:
         print(f"It reads, below {listing(list(map(_shown, config.roots)))}:")
-        print("  folder names, the file names in each memory/log/, and .reflection-state.json.")
+        places = listing(["each memory/log/", *map(inert, config.logs.also)])
+        print(f"  folder names, the logs in {places}, and .reflection-state.json.")
     if config.sessions.enabled:
         _describe_transcripts()
     print(f"Roots and other settings are in {_shown(paths.config_file())}.\n")
     print(status_view.text(status) if status else "It is still scanning; see `unreflected status`.")
+    offer_places_below_roots(config)
     return 0
 
 

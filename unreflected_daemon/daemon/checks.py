@@ -77,7 +77,7 @@ def roots() -> Iterator[Result]:
         yield Result("note", "No roots are configured, so the service watches no logs", _INSTALL)
     directories = 0
     for root in config.roots:
-        index = scan([root], Rules(config.exclude))
+        index = scan([root], Rules(config.exclude, also=config.logs.also))
         tree, notices = index.trees[0], index.warnings()
         if tree.state != "ok":
             remedy = f"restore it or its permissions, or take it out of {paths.config_file()}"

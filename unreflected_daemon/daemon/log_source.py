@@ -1,4 +1,4 @@
-"""Keeps the index of `memory/log` folders current."""
+"""Keeps the index of logs current."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import time
 
 from unreflected_daemon.backlog.discovery import Rules
 from unreflected_daemon.backlog.index import Index
+from unreflected_daemon.backlog.names import log_path
 from unreflected_daemon.backlog.projects import BAD_STATE, Project
 from unreflected_daemon.backlog.status import Status, add_index, add_warnings
 from unreflected_daemon.backlog.tree import Tree, matters
@@ -37,7 +38,9 @@ class LogSource:
 
     def start(self, watcher: Watcher, config: Config) -> None:
         roots = [self._root] if self._root else list(dict.fromkeys(config.roots))
-        rules = self._rules._replace(exclude=self._rules.exclude + config.exclude)
+        rules = self._rules._replace(
+            exclude=self._rules.exclude + config.exclude, also=config.logs.also
+        )
         self._identities = {root: _identity(root) for root in roots}
         self._groups = [watcher.group(matters) for _ in roots]
         self._index = Index(map(Tree, roots, [rules] * len(roots), self._groups))
@@ -89,8 +92,8 @@ def _written(path: str) -> float:
 
 
 def _topic(project: Project) -> Topic:
-    folder = project.log_folder
-    logs = {name: _written(f"{folder}{os.sep}{name}") for name in project.unreflected}
+    logs = {name: _written(log_path(project.path, name)) for name in project.unreflected}
+    folder = os.path.dirname(log_path(project.path, project.unreflected[0]))
     not_before = 0.0
     is_broken = any(notice.code == BAD_STATE for notice in project.warnings)
     if is_broken and (written := _written(project.state_file)) < time.time() + _STATE_GRACE:

@@ -23,6 +23,10 @@ class NudgeSettings(NamedTuple):
     quiet_hours: tuple[int, int] | None = None  # start and end, in minutes after midnight
 
 
+class LogSettings(NamedTuple):
+    also: tuple[str, ...] = ()
+
+
 class SessionSettings(NamedTuple):
     enabled: bool = True
     exclude: tuple[str, ...] = ()
@@ -46,6 +50,7 @@ class ModelSettings(NamedTuple):
 class Config(NamedTuple):
     roots: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    logs: LogSettings = LogSettings()
     nudge: NudgeSettings = NudgeSettings()
     sessions: SessionSettings = SessionSettings()
     mood: MoodSettings = MoodSettings()
@@ -71,6 +76,19 @@ def _folders(value: object) -> tuple[str, ...]:
     return tuple(
         os.path.normpath(os.path.join(home, os.path.expanduser(item))) for item in _strings(value)
     )
+
+
+def _log_glob(given: str) -> str:
+    """A glob that ends in `.md`. A folder stands for the logs directly in it."""
+    parts = [part for part in given.replace(os.sep, "/").split("/") if part not in ("", os.curdir)]
+    if not parts or os.path.isabs(given) or given.startswith("~") or os.pardir in parts:
+        raise ValueError(f'{given!r} must be a path below a project, such as "tasks/lessons.md"')
+    glob, suffix = "/".join(parts), os.path.splitext(given)[1].lower()
+    if suffix not in ("", ".md"):
+        raise ValueError(f'{given!r} must end in ".md", as logs do, or in "/" for a folder')
+    if suffix:
+        return glob
+    return f"{glob}.md" if glob.endswith("*") and parts[-1] != "**" else f"{glob}/*.md"
 
 
 def _flag(value: object) -> bool:
@@ -109,6 +127,7 @@ def _hours(value: object) -> tuple[int, int] | None:
 _Readers = dict[str, Callable[[object], Any]]
 _TOP: _Readers = {"version": _count, "roots": _folders, "exclude": _strings}
 _TABLES: dict[str, _Readers] = {
+    "logs": {"also": lambda value: tuple(map(_log_glob, _strings(value)))},
     "nudge": {
         "threshold": _count,
         "settle": _duration,
@@ -190,6 +209,7 @@ def parse_config(text: str, path: str) -> Config:
         raise ValueError("was written for a newer unreflected; upgrade it")
     return Config(
         **top,
+        logs=LogSettings(**tables["logs"]),
         nudge=NudgeSettings(**tables["nudge"]),
         sessions=SessionSettings(**tables["sessions"]),
         mood=MoodSettings(**tables["mood"]),

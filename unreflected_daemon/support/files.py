@@ -49,20 +49,35 @@ def sniff_encoding(data: bytes) -> tuple[bytes, str]:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return mark, encoding
-    if len(data) >= 2 and (data[0] == 0) != (data[1] == 0):
-        return b"", "utf-16-be" if data[0] == 0 else "utf-16-le"
     return b"", "utf-8"
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
-    """Text from UTF-8, UTF-16 or UTF-32, without a byte order mark."""
+    """Text in UTF-8, or in the encoding that a byte order mark names.
+
+    Unless faults are to be replaced, raises `ValueError`, with a cause to follow the file's name.
+    """
     mark, encoding = sniff_encoding(data)
-    return data[len(mark) :].decode(encoding, errors)
+    if errors != "replace" and not mark and b"\0" in data:
+        raise ValueError(
+            "holds NUL bytes, as UTF-16 without a byte order mark does; save it as UTF-8"
+        )
+    try:
+        return data[len(mark) :].decode(encoding, errors)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, len(mark) + error.start) + 1
+        raise ValueError(
+            f"is not valid {encoding.upper()} (line {line}); save it as UTF-8"
+        ) from None
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: str, limit: int) -> str:
     """Prose with LF line ends, for reading only: undecodable bytes are replaced."""
-    return decode(read_bytes(path, limit), "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return with_line_feeds(decode(read_bytes(path, limit), "replace"))
 
 
 def make_private_dir(path: str) -> None:

@@ -58,9 +58,11 @@ def with_tilde(path: str) -> str:
 
 def resolve_project(given: str | None) -> str:
     """The PROJECT argument, or else the nearest folder upward that looks like a project."""
-    if given is not None:
-        return absolute(given)
-    folder = start = os.getcwd()
+    return project_around(os.getcwd()) if given is None else absolute(given)
+
+
+def project_around(start: str) -> str:
+    folder = start
     while not any(os.path.exists(os.path.join(folder, mark)) for mark in _PROJECT_MARKS):
         parent = os.path.dirname(folder)
         if parent == folder:

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from unreflected_daemon.backlog.projects import LOG_FOLDER
+from unreflected_daemon.backlog.names import LOG_FOLDER
 from unreflected_daemon.backlog.state import STATE_FILE
 from unreflected_daemon.support.times import DAY, iso
 

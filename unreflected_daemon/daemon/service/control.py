@@ -30,7 +30,7 @@ def platform_manager() -> Manager:
 
 def install(manager: Manager, roots: Sequence[str]) -> Status | None:
     """Returns the daemon's first status, or None if its first scan is still under way."""
-    from unreflected_daemon.daemon.service.roots import save_roots
+    from unreflected_daemon.support.config_edit import save_roots
 
     for root in roots:
         if not os.path.isdir(root):

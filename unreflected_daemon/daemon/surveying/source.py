@@ -7,7 +7,7 @@ import math
 import os
 import time
 
-from unreflected_daemon.backlog.projects import LOG_FOLDER
+from unreflected_daemon.backlog.names import log_path
 from unreflected_daemon.backlog.status import Status, add_session_counts, add_warnings
 from unreflected_daemon.daemon.nudging.policy import Topic
 from unreflected_daemon.daemon.surveying import news
@@ -105,7 +105,7 @@ class SessionSource:
             "config": self._config._replace(warnings=()),
             "quiet": self._quiet,
             "log_projects": list(logs),
-            "logs": [os.path.join(path, LOG_FOLDER, name) for path in logs for name in logs[path]],
+            "logs": [log_path(path, name) for path in logs for name in logs[path]],
         }
 
     def _take(self, reply: Reply) -> None:
@@ -155,4 +155,4 @@ class SessionSource:
 
 
 def _gist(config: Config) -> object:
-    return config.sessions, config.mood, config.model, config.nudge.settle
+    return config.logs, config.sessions, config.mood, config.model, config.nudge.settle

@@ -11,7 +11,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver, ObservedWatch
 
-from unreflected_daemon.backlog.state import normal
+from unreflected_daemon.backlog.names import normal
 from unreflected_daemon.daemon.watching.backend import Listener, Relay
 from unreflected_daemon.support.paths import is_within
 
