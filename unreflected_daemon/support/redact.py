@@ -8,6 +8,10 @@ from __future__ import annotations
 
 import re
 
+from unreflected_daemon.support.secret_names import named_values
+
+# Raise this when a rule takes out more: what is stored is then redacted again.
+RULES_VERSION = 2
 MARK = "[REDACTED]"
 _SHORTEST = 8
 
@@ -42,6 +46,18 @@ _TOKENS = (
 )
 _TOKEN_RULES = [(hint, rf"(?<![A-Za-z0-9])(?:{rule})") for hints, rule in _TOKENS for hint in hints]
 
+# The rest of one command: it may be continued, but ends at a line break, `|`, `;` or `&&`.
+_ARGUMENTS = r"(?:\\\r?\n|(?!&&)[^\n|;]){0,300}?(?<=\s)"
+# One shell word, unless it is a variable, a placeholder, an option, a path or a pair of ports.
+_WORD = (
+    r"""(?!["']?(?:[$<{\[/~%-]|\*\*|\.{1,3}[/\s]|[\d.]+:\d))(?:"[^"\n]+"|'[^'\n]+'|[^\s"'`|]+)"""
+)
+
+
+def _after_option(programs: str, option: str) -> str:
+    return rf"((?<![\w-])(?:{programs})(?= ){_ARGUMENTS}{option}){_WORD}"
+
+
 # Known by their surroundings, which are the first group and stay. Hints are in lower case.
 _IN_CONTEXT = {
     "://": (
@@ -50,71 +66,26 @@ _IN_CONTEXT = {
         r"(/(?:hooks\.slack\.com/\w+|api/webhooks/\d+)/)[\w/-]{16,}",
         r"([?&](?:sig|key|[\w-]{0,10}[Ss]ignature)=)[\w%+/=-]{16,}",
     ),
+    "@tcp(": (r"(\b\w{1,80}:)(?![$<{%])[^\s\"':]{1,200}(?=@tcp\()",),  # Go's MySQL addresses
     "bearer ": (r"(?i)(bearer +)(?=[\w.~+/-]*\d|[\w.~+/-]{20})[\w.~+/=-]{8,}",),
-    "authorization": (r"(?i)(authorization[\"']?[:=] *[\"']?(?:basic|token) +)[\w.+/=-]{6,}",),
-    "cookie:": (r"(?i)(cookie: *)[\w.-]+=[^\n\"']{8,}",),
-    "curl ": (r"(curl [^\n]{0,300}?(?:-u|--user)[ =]?[\"']?[^\s:\"']{1,80}:)(?!\$)[^\s\"']+",),
-    " -p": (
-        r"((?:mysql|mariadb)\w{0,20} [^\n|;]{0,200}?(?<= )-p)(?!\$)\S{3,}",
-        r"((?:sshpass|(?:docker|podman) login[^\n|;]{0,200}?) -p ?)(?!\$)\S+",
+    "authorization": (
+        r"(?i)(authorization[\\\"'\]]{0,3} ?[:=,] *[\\\"']{0,2}(?:basic|token) +)[\w.+/=-]{6,}",
     ),
-    "identified by": (r"(?i)(identified by ')[^'\n]+",),
+    "cookie": (r"(?i)(cookie(?:[\\\"']{0,2}: *[\\\"']{0,2}| [\"']))[\w.-]+=(?!\$)[^\n\"']{8,}",),
+    "identified ": (r"(?i)(identified (?:with \w+ )?by [\"'])[^\"'\n]+",),
+    "-stdin": (rf"((?:echo|printf) (?:-n |'%s' )?){_WORD}(?= ?\|[^\n|]{{1,200}}-stdin)",),
+    "htpasswd ": (rf"(htpasswd -\w*b\w* (?:\S+ ){{1,2}}){_WORD}",),
+    "sqlplus ": (_after_option("sqlplus", r"\w+/") + r"(?=@|\s|$)",),
+    "redis-cli ": (_after_option("redis-cli", "(?:-a|AUTH) +"),),
+    "curl ": (_after_option("curl", r"(?:-[a-zA-Z]*u|--user)[ =]?[\"']?[^\s:\"']{1,80}:"),),
+    " -p": (
+        _after_option(r"mysql\w*|mariadb[\w-]*|7za?", "-p"),  # with a space, it names a database
+        _after_option(r"mongo(?:sh|dump|restore|import|export)?|cqlsh|cypher-shell|login", "-p +"),
+        _after_option(r"sqlcmd|bcp|mosquitto_[ps]ub|(?:un)?zip", "-P *"),
+        rf"(sshpass -p *){_WORD}",
+    ),
+    " -w ": (_after_option(r"ldap[a-z]+|add-generic-password", "-w +"),),
 }
-
-# Known by the name that they are given. The pattern is tried only where a hint begins.
-_NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "_auth")
-_NAMED = (
-    r"(?i)(?P<name>pass(?:word|wd|phrase)|(?<=[_-])(?:pass|pwd)|(?<=;)pwd|secret(?:_key_base)?"
-    r"|token|credentials?|_auth|key)"
-    r"(?P<link>\\?[\"']?[ \t]{0,3}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,3}| is:? | )"
-    r"(?:(?P<quote>\\?[\"'`])(?P<quoted>[^\"'`\n\\]{1,500})|(?P<bare>[^\s\"'`,;\\]{1,2000}))"
-)
-_KIND_OF_KEY = r"(?i)(?:api|access|secret|private|account|auth|signing|encryption|master)[_ -]?$"
-# References, placeholders, types, paths and code, which name a secret without being one.
-_NOT_A_VALUE = (
-    r"\$[{(]|\$[A-Za-z_]+\W*$|\$[A-Z_]|[<{(\[*%]|~?\.{0,2}/[\w.-]+/|\.{3}|REDACTED"
-    r"|[A-Za-z_][\w.]*[(\[<]|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+\W*$|[A-Z]+(?:_[A-Z]+)+\W*$"
-    r"|(?i:str|string|int|number|bool|boolean|true|false|null|none|undefined|required|await"
-    r"|password|token|secret|bearer|your|invalid|missing|incorrect|expired)\W*$"
-)
-
-
-def _is_secret(match: re.Match[str]) -> bool:
-    value, link, name = match["quoted"] or match["bare"], match["link"], match["name"].lower()
-    if len(value) < 4 or re.match(_NOT_A_VALUE, value):
-        return False
-    before = match.string[max(match.start() - 30, 0) : match.start()]
-    is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value)) and " " not in value
-    if name == "key" and not re.search(_KIND_OF_KEY, before):
-        is_variable = before.endswith("_") and match["name"] == "KEY"
-        return is_variable and is_mixed and len(value) >= 16
-    is_password = name.startswith(("pass", "pwd"))
-    if link == " ":
-        is_option = re.search(r"--[\w-]*$", before) is not None and value[0] != "-"
-        return is_option or (is_mixed and len(value) >= (6 if is_password else 16))
-    if link.startswith(" is"):
-        return bool(is_password and match["quote"]) or (is_mixed and len(value) >= 6)
-    if is_password or (link == "=" and len(value) >= 6):
-        return True
-    return (is_mixed and len(value) >= 8) or (len(value) >= 16 and " " not in value)
-
-
-def _without_named_values(text: str, lower: str) -> str:
-    starts = []
-    for hint in _NAME_HINTS:
-        start = lower.find(hint)
-        while start >= 0:
-            starts.append(start)
-            start = lower.find(hint, start + 1)
-    if not starts:
-        return text
-    pattern, pieces, kept = re.compile(_NAMED), [], 0
-    for start in sorted(starts):
-        if start >= kept and (match := pattern.match(text, start)) and _is_secret(match):
-            begin, end = match.span("quoted" if match["quote"] else "bare")
-            pieces += [text[kept:begin], MARK]
-            kept = end
-    return "".join(pieces) + text[kept:]
 
 
 def _lower(text: str) -> str:
@@ -151,4 +122,8 @@ def redact(text: str) -> str:
             for rule in _IN_CONTEXT[hint]:
                 text = re.sub(rule, rf"\1{MARK}", text)
             lower = _lower(text)
-    return _without_named_values(text, lower)
+    pieces, kept = [], 0
+    for start, end in named_values(text, lower):
+        pieces += [text[kept:start], MARK]
+        kept = end
+    return "".join(pieces) + text[kept:] if pieces else text
