@@ -109,3 +109,22 @@ def test_an_unknown_program_before_a_known_one_is_a_wrapper():
     assert ran("anywrap cat ci.log | tail", "step 1\nerror: linker failed").outcome == "ok"
     assert ran("anywrap cat a | tail", "error: unrecognized subcommand").outcome == "masked"
     assert ran("go test | tail", "step 1\nerror: linker failed").outcome == "masked"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "outcome"),
+    [
+        ("cd web; ls", "bash: line 1: cd: web: No such file or directory\nREADME.md", "masked"),
+        ("ls a; ls *.md; echo", "a\n(eval):1: no matches found: *.md", "masked"),
+        ('git commit -m "add `fmt`"', "bash: line 1: fmt: command not found\n[main 1a]", "masked"),
+        ("lint; pytest -q", "zsh:1: command not found: lint\n9 passed in 1s", "masked"),
+        ("./setup.sh", "./setup.sh: line 4: jq: command not found\ndone", "masked"),
+        ("make $(echo ${a b})", "bash: line 1: ${a b}: bad substitution", "masked"),
+        ("grep jq ci.log", "bash: line 1: jq: command not found", "ok"),
+        ("cat ci.log", "bash: -c: line 2: syntax error: unexpected end of file", "ok"),
+        ("pytest -q", "sh: 1: absent: not found\n9 passed in 1s", "ok"),
+        ("for f in a b; do node $f; done", "Error: ENOENT\nfine", "masked"),
+    ],
+)
+def test_the_shell_complains_of_a_line_that_exits_0(command, output, outcome):
+    assert ran(command, output).outcome == outcome

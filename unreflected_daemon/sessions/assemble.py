@@ -244,6 +244,15 @@ def _launch(events: list[Event], calls: list[int], run: Head) -> int:
     return before[-1] if before else len(events) - 1
 
 
+def _place_commands(run: list[Event], own: str, parents: str | None) -> None:
+    """Say where a subagent's commands ran, as seen from its parent's folder."""
+    for event in run:
+        if type(event) is not ToolCall or event.kind != "shell":
+            continue
+        if event.inputs.setdefault("cwd", own) == parents:
+            del event.inputs["cwd"]
+
+
 def session(summary: Summary, bodies: Bodies) -> Session:
     first = summary.entries[0]
     events, tokens = _own(first, bodies)
@@ -257,6 +266,8 @@ def session(summary: Summary, bodies: Bodies) -> Session:
         for entry in summary.entries[1:]:
             run, tokens = _own(entry, bodies)
             spent.append(tokens)
+            if entry.head.cwd and entry.head.cwd != first.head.cwd:
+                _place_commands(run, entry.head.cwd, first.head.cwd)
             if run and entry.path != first.path:
                 for event in run:
                     event.source += len(sources)
@@ -270,6 +281,7 @@ def session(summary: Summary, bodies: Bodies) -> Session:
         agent=summary.agent,
         project=summary.project,
         cwd=first.head.cwd,
+        branch=first.head.branch,
         title=summary.title,
         task=task,
         started_at=summary.started_at,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from array import array
 from typing import Literal
@@ -20,15 +21,19 @@ from unreflected_daemon.sessions.model import (
     Reply,
     ToolCall,
 )
+from unreflected_daemon.support.marks import HINT_MARK
 from unreflected_daemon.support.text import shorten
 
-PROMPT_LIMIT, REPLY_LIMIT, TITLE_LIMIT = 2000, 400, 100
+PROMPT_LIMIT, TITLE_LIMIT = 2000, 100
+REPLY_OPENING, REPLY_ENDING = 400, 600
 # Beyond twice this many events the oldest are packed away, so memory does not follow file size.
 _BATCH = 1000
 _MOST_MARKS, _MOST_TOKENS = 100_000, 2**40
 _PRIMITIVE_FILE = (
     r"skills/(?:\.system/)?([\w.:-]+)/SKILL\.md|\.(?:claude|cursor)/rules/([\w./-]+)\.mdc?"
 )
+_HINT = rf"(?m)^.*{re.escape(HINT_MARK)} ?\(([^)\n]{{1,100}})\).*\n?"
+_ABSOLUTE = r"[/\\~]|[A-Za-z]:"  # on any system, for a transcript may come from another
 
 Via = Literal["typed", "queued", "rejection", "command", "shell"]
 PrimitiveKind = Literal["skill", "command", "rule", "hook"]
@@ -42,6 +47,7 @@ class Builder:
         self.at: float | None = None
         self.line: int | None = None
         self.subagent = False
+        self.folder = ""  # where the agent's shell is, if the record says
         self.answered = False  # the agent said or did something
         self._typed = False
         self._identity = ""
@@ -97,13 +103,23 @@ class Builder:
         if len(self._seen) > _MOST_MARKS:
             self._seen.clear()
 
+    def without_hints(self, text: str) -> str:
+        """`text` without the lines that our own hook added, each of which is noted."""
+        if HINT_MARK not in text:
+            return text
+        for problem in re.findall(_HINT, text):
+            self.primitive("hook", f"unreflected hint {problem}")
+        return re.sub(_HINT, "", text)
+
     def request(self, text: str) -> None:
         """Note what the session was asked to do, whoever asked."""
         if not self.head.task:
             self.head.task = excerpt.opening(text.strip(), PROMPT_LIMIT)
 
     def prompt(self, text: str, via: Via = "typed") -> Prompt | None:
-        event = Prompt(text=excerpt.opening(text.strip(), PROMPT_LIMIT), via=via)
+        event = Prompt(
+            text=excerpt.opening(self.without_hints(text).strip(), PROMPT_LIMIT), via=via
+        )
         if not event.text or not self._add(event, event.text):
             return None
         if via in ("typed", "queued"):
@@ -126,8 +142,8 @@ class Builder:
     def reply(self, text: str) -> None:
         self.answered = True
         if not self.subagent and (text := text.strip()):
-            event = Reply(text=excerpt.opening(text, REPLY_LIMIT))
-            self._add(event, event.text)
+            event = Reply(text=excerpt.both_ends(text, REPLY_OPENING, REPLY_ENDING))
+            self._add(event, event.text[:REPLY_OPENING])
 
     def interrupt(self) -> None:
         """Not counted before the agent has begun, nor as the echo of a rejection."""
@@ -159,8 +175,10 @@ class Builder:
     def call(self, name: str, arguments: object, call_id: str = "", reply: str = "") -> ToolCall:
         self.answered = True
         call = tools.describe(name or "unknown", arguments)
-        if not self._add(call, call_id + call.target):
+        if not self._add(call, call_id + call.target[:PROMPT_LIMIT]):
             return call
+        if call.kind == "shell":
+            self.place(call, call.inputs.get("cwd") or self.folder)
         self._waiting.setdefault(call_id, []).append(call)
         if reply in self._replies:
             self._replies[reply][1].append(call)
@@ -170,6 +188,15 @@ class Builder:
         elif call.kind == "read" or (call.kind == "shell" and "SKILL.md" in call.target):
             self._note_file(call)
         return call
+
+    def place(self, call: ToolCall, folder: str) -> None:
+        """Keep the folder that a command ran in, unless it is the session's."""
+        call.inputs.pop("cwd", None)
+        own = self.head.cwd or ""
+        if folder and not re.match(_ABSOLUTE, folder):
+            folder = posixpath.normpath(posixpath.join(own, folder))
+        if folder and folder.replace("\\", "/").rstrip("/") != own.replace("\\", "/").rstrip("/"):
+            call.inputs["cwd"] = excerpt.opening(folder, PROMPT_LIMIT)
 
     def _note_file(self, call: ToolCall) -> None:
         """A rule is used by reading it, and so is a skill where the agent has no tool for it."""
@@ -224,8 +251,11 @@ class Builder:
 
     def _share_tokens(self, reply: str) -> None:
         start, calls = self._replies[reply]
+        fresh, output, cached, written = self._usage[start + 1 : start + USAGE_WIDTH]
         for call in calls[-50:]:
-            call.tokens = self._usage[start + 2] // len(calls) or None
+            call.tokens = output // len(calls) or None
+        if calls and (context := fresh + cached + written):
+            calls[0].context, calls[0].cached = context, cached
 
     def finish(self, key: str = "", version: str = "") -> Digest | None:
         """The digest, or None where nothing was asked and nothing done."""
@@ -239,6 +269,7 @@ class Builder:
         if not head.task:
             head.task = next((e.text for e in reversed(self._events) if type(e) is Prompt), "")
         head.title = shorten(excerpt.opening(head.title.strip() or head.task, 400), TITLE_LIMIT)
+        head.branch = head.branch and excerpt.opening(head.branch, TITLE_LIMIT)
         head.counts.include(self._events)
         head.tokens = digest.total_tokens(self._usage)
         head.marks = self._marks.tobytes()

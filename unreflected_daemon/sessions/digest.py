@@ -54,6 +54,7 @@ class Head(Struct, kw_only=True, omit_defaults=True):
     root: str | None = None  # the repository that `cwd` was in, as seen when it was read
     slug: str | None = None  # the agent's folder name, where the records name no `cwd`
     remote: int | None = None  # a checksum of the repository's address
+    branch: str | None = None
     title: str = ""
     task: str = ""
     started_at: float | None = None

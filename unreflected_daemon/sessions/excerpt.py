@@ -38,6 +38,15 @@ def opening(text: str, limit: int) -> str:
     return redact(text[: limit + _OVERLAP])[:limit]
 
 
+def both_ends(text: str, first: int, last: int) -> str:
+    """The `first` and the `last` characters, with a line that marks the gap."""
+    if len(text) <= first + last:
+        return redact(text)
+    ending = redact(text[-last - _OVERLAP :])[-last:]
+    # A word that the cut splits goes, for it may be the end of a long token.
+    return f"{opening(text, first)}\n{GAP}\n{re.sub(r'^[!-~]* ?', '', ending)}"
+
+
 def plain(text: str) -> str:
     """Output without colour codes, and with LF line ends."""
     if "\x1b" in text:

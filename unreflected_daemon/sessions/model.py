@@ -44,7 +44,7 @@ class Prompt(Item, tag="prompt", kw_only=True):
 
 
 class Reply(Item, tag="reply", kw_only=True):
-    """The opening of what the agent said."""
+    """What the agent said: of a long reply, its opening and its last words."""
 
     text: str
 
@@ -54,7 +54,8 @@ class ToolCall(Item, tag="call", kw_only=True):
     kind: ToolKind = "other"
     # What it acted on: the command line, file path, search pattern, URL or skill name.
     target: str = ""
-    # Other inputs, cut short. `old` and `new` are an edit's texts; `path` is where a search ran.
+    # Other inputs, cut short. `old` and `new` are an edit's texts; `path` is where a search ran;
+    # `cwd` is where a command ran, if not in the session's folder.
     inputs: dict[str, str] = {}
     outcome: Outcome = "ok"
     exit_code: int | None = None
@@ -63,7 +64,8 @@ class ToolCall(Item, tag="call", kw_only=True):
     result_line: int | None = None
     seconds: float | None = None
     tokens: int | None = None  # its share of the output tokens of the reply that made it
-    # What the model read to make this call, and how much of that came from its cache.
+    # What the model read to make this call, and how much of that came from its cache. Of the calls
+    # of one reply only the first has them, so that a sum counts each reading once.
     context: int | None = None
     cached: int | None = None
 
@@ -99,7 +101,7 @@ class Session(Struct, kw_only=True, omit_defaults=True):
     agent: Agent
     project: str | None = None  # the main folder, also for a session in a subfolder or worktree
     cwd: str | None = None
-    branch: str | None = None
+    branch: str | None = None  # the one it began on
     title: str = ""
     task: str = ""  # the first request, even if a harness or an automation wrote it
     started_at: float | None = None

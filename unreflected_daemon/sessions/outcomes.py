@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from unreflected_daemon.sessions import excerpt, shell
+from unreflected_daemon.sessions import excerpt
 from unreflected_daemon.sessions.model import ToolCall
+from unreflected_daemon.sessions.shape import SEARCHERS, Shape, shape_of
 
 # A test runner's or build tool's own verdict, which outweighs whatever the tests printed.
 _VERDICT_FAILED = (
@@ -35,6 +36,16 @@ _MISUSE = (
     r"(?:not found|no matches found|syntax error|parse error|[Pp]ermission denied)"
     r"|[a-z]+: (?:illegal|invalid|unrecognized|unknown) option)"
 )
+# The shell's own voice, as in `bash: line 1: tsc: command not found` or `(eval):cd:1: no such…`.
+_SHELL_SAYS = (
+    r"(?m)^(\(eval\)|(?:\S*[/.])?(?:ba|z|da|k)?sh)(?::\w+)?:(?: eval:| -c:)?(?: line)? ?(?:\d+:)? "
+    r"(.{1,300})"
+)
+_UNPARSED = r"syntax error|parse error|bad substitution|unexpected EOF|unmatched ['\"`]"
+_NOT_RUN = (
+    r"(?i)(?:command )?not found|no matches found|no such file or directory|permission denied"
+    r"|unbound variable|read-?only variable|ambiguous redirect|is a directory|not a directory"
+)
 _START_LINES = 8
 _TOOL_ERROR = (
     r"(?i)\s*(?:<tool_use_error>|error\b|\w+error:|failed\b|ENOENT|EACCES|unknown skill"
@@ -43,7 +54,28 @@ _TOOL_ERROR = (
 )
 
 
-def _hidden_failure(command: str, shape: shell.Shape, text: str) -> bool:
+def _shell_complains(command: str, text: str) -> bool:
+    """Whether the shell objected to this very line, and not to one that the output quotes."""
+    if "sh:" not in text and "(eval):" not in text:
+        return False
+    for speaker, said in re.findall(_SHELL_SAYS, text):
+        shape = shape_of(command)
+        if re.search(_UNPARSED, said) and not shape.only_views:
+            return True
+        subjects = [part for part in said.split(": ") if not re.match(_NOT_RUN, part)]
+        if not subjects or not re.search(_NOT_RUN, said):
+            continue
+        if speaker.endswith(".sh") and speaker in command and not shape.only_views:
+            return True
+        # Backquotes and `$(…)` run programs too; elsewhere the name may be what is searched for.
+        is_searched = shape.only_views and "not found" in said and not re.search(r"`|\$\(", command)
+        words = shape.programs if is_searched else re.split(r"""[\s"'`;|&()<>$=]+""", command)
+        if subjects[-1].strip() in words:
+            return True
+    return False
+
+
+def _hidden_failure(command: str, shape: Shape, text: str) -> bool:
     text = f"\n{text}\n"
     if shape.hidden_views:
         own_words = shape.wrapped or "git" in shape.programs
@@ -66,13 +98,13 @@ def _shows_failure(text: str) -> bool:
     return bool(complains) and not re.search(_VERDICT_PASSED, text)
 
 
-def _reads_as_failure(command: str, shape: shell.Shape, text: str) -> bool:
+def _reads_as_failure(command: str, text: str) -> bool:
     """For a source without error flags, where the text is all there is."""
     if code := re.search(
         r"(?im)^[^\w\n]{0,4}(?:process )?exit(?:ed with)? (?:code|status):? (\d+)", text
     ):
         return int(code[1]) != 0
-    if shape.only_views:
+    if (shape := shape_of(command)).only_views:
         is_missing = re.match(r"\w+: .*No such file", text) is not None
         return is_missing or _hidden_failure(command, shape, text)
     loose = r"\b[A-Z]\w+Error: |\bFAILED\b|\b[1-9]\d* (?:tests? )?failed|command not found"
@@ -82,6 +114,16 @@ def _reads_as_failure(command: str, shape: shell.Shape, text: str) -> bool:
     )
 
 
+def _masks(command: str, text: str) -> bool:
+    """Whether a line that exited 0 failed all the same. It is parsed only if it may have."""
+    if not text or _shell_complains(command, text):
+        return bool(text)
+    if "|" not in command and ";" not in command and "\n" not in command:
+        return False
+    shape = shape_of(command)
+    return shape.hides_exit and _hidden_failure(command, shape, text)
+
+
 def settle(call: ToolCall, text: str, failed: bool | None) -> None:
     """Fill in a call's outcome and output. `failed` is None where the source does not say."""
     if call.kind != "shell":
@@ -89,22 +131,23 @@ def settle(call: ToolCall, text: str, failed: bool | None) -> None:
         call.outcome = "failed" if failed else "ok"
         call.output = excerpt.of_failure(excerpt.plain(text)) if failed else ""
         return
-    text, shape = excerpt.plain(text), shell.shape(call.target)
+    text, command = excerpt.plain(text), call.target
     if failed is None:
-        failed = _reads_as_failure(call.target, shape, text)
-    if failed and call.exit_code == 1 and _found_nothing(shape, text):
+        failed = _reads_as_failure(command, text)
+    if failed and call.exit_code == 1 and _found_nothing(shape_of(command), text):
         failed = False
-    if failed or (shape.hides_exit and _hidden_failure(call.target, shape, text)):
+    if failed or _masks(command, text):
         call.outcome = "failed" if failed else "masked"
         call.output = excerpt.of_failure(excerpt.once(text))
     else:
         call.outcome = "ok"
-        call.output = excerpt.of_success(text, displayed=shape.only_views)
+        is_short = text.count("\n") < 2  # then it is kept whole, whatever printed it
+        call.output = excerpt.of_success(text, displayed=is_short or shape_of(command).only_views)
 
 
-def _found_nothing(shape: shell.Shape, text: str) -> bool:
+def _found_nothing(shape: Shape, text: str) -> bool:
     """Whether exit code 1 is just a search's way of saying that nothing matched."""
-    if not shape.programs or shape.programs[-1] not in shell.SEARCHERS:
+    if not shape.programs or shape.programs[-1] not in SEARCHERS:
         return False
     return text.strip() in ("", "0", "(no output)") or (
         shape.only_views and not re.search(r"(?m)^[\w()]+:(?:\w+:\d+:)? ", text)

@@ -26,7 +26,7 @@ from unreflected_daemon.support.forking import usable_cores
 Progress = Callable[[int, int], None]
 
 # Raise this when a reader or the redaction improves: sources that still exist are then read again.
-READER_VERSION = 1
+READER_VERSION = 3
 _SAVE_EVERY = 2 * files.MB  # of digests
 _WORTH_A_WORKER = 8 * files.MB  # of sources
 _MOST_WORKERS = 4

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from unreflected_daemon.sessions.excerpt import opening
+from unreflected_daemon.sessions.excerpt import GAP, opening
 from unreflected_daemon.sessions.model import ToolCall, ToolKind
+from unreflected_daemon.support.shell import commands_of
 
 _NAMES: dict[ToolKind, str] = {
     "shell": "bash shell powershell shellcommand execcommand localshell runterminalcmd "
@@ -18,10 +19,14 @@ _NAMES: dict[ToolKind, str] = {
     "search": "grep glob ls list listdir codebasesearch semanticsearch grepsearch filesearch "
     "globfilesearch ripgrep ripgreprawsearch rg",
     "web": "webfetch websearch codesearch",
-    "agent": "task agent spawnagent",
+    "agent": "task agent subagent spawnagent",
     "skill": "skill slashcommand",
     "plan": "todowrite todoread updateplan createplan enterplanmode exitplanmode taskcreate "
     "taskupdate taskget tasklist",
+    "other": "askuserquestion askquestion question requestuserinput toolsearch sendmessage "
+    "taskoutput taskstop bashoutput killshell killbash monitor structuredoutput enterworktree "
+    "exitworktree schedulewakeup lsp readlints exec execute wait writestdin waitagent closeagent "
+    "listagents sendinput followuptask invalid",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _PATHS: tuple[str, ...] = ("file_path", "filePath", "path", "target_file", "targetFile")
@@ -34,26 +39,29 @@ _TARGETS: dict[ToolKind, tuple[str, ...]] = {
     "search": ("pattern", "query", "glob_pattern", "globPattern", *_PATHS),
     "web": ("url", "query", "search_term", "searchTerm"),
     "agent": ("description", "subagent_type", "message"),
-    "skill": ("skill", "name", "command"),
+    "skill": ("skill", "name", "command", "id"),
     "plan": ("subject",),
 }
-_ANY_TARGET = ("command", "url", "query", *_PATHS)
+_ANY_TARGET = ("command", "url", "query", "bash_id", *_PATHS)
 _NEW = ("new_string", "newString", "new_source", "code_edit")
 # For each kind: our name for an input, the agents' names for it, and how much is kept.
 _INPUTS: dict[ToolKind, tuple[tuple[str, tuple[str, ...], int], ...]] = {
+    "shell": (("cwd", ("workdir", "cwd", "working_directory", "workingDirectory"), 500),),
     "edit": (("old", ("old_string", "oldString"), 200), ("new", _NEW, 200)),
     "write": (("new", ("content", "contents"), 400),),
     "search": (("path", _PATHS, 300), ("glob", ("glob", "include"), 100)),
-    "agent": (("prompt", ("prompt", "message"), 300), ("type", ("subagent_type",), 100)),
+    "agent": (("prompt", ("prompt", "message"), 300), ("type", ("subagent_type", "agent"), 100)),
     "skill": (("args", ("args",), 200),),
 }
-_COMMAND_LIMIT, _TARGET_LIMIT = 2000, 500
+COMMAND_LIMIT, _TARGET_LIMIT = 50_000, 500
+_LONG_WORD, _MOST_PARSED = 1000, 20 * COMMAND_LIMIT
 
 
-def kind_of(name: str) -> ToolKind:
+def kind_of(name: str) -> ToolKind | None:
+    """None for a tool that we do not know."""
     if name.startswith("mcp"):
         return "mcp"
-    return _KINDS.get(name.lower().removesuffix("_v2").replace("_", ""), "other")
+    return _KINDS.get(name.lower().removesuffix("_v2").replace("_", ""))
 
 
 def _first(arguments: Mapping[str, object], keys: tuple[str, ...]) -> str:
@@ -72,6 +80,18 @@ def _command_line(words: list[object]) -> str:
     return shlex.join(map(str, words))
 
 
+def _outline(line: str) -> str:
+    """A line too long to keep, as its simple commands without here-documents or long words."""
+    kept = ""
+    for command in commands_of(line[:_MOST_PARSED]):
+        words = (word if len(word) <= _LONG_WORD else f"'{GAP}'" for word in command.words)
+        following = f" {command.follows} {' '.join(words)}"
+        if len(kept) + len(following) > COMMAND_LIMIT:
+            break
+        kept += following
+    return kept.lstrip()
+
+
 def _from_patch(patch: str) -> dict[str, object]:
     """The first file of a patch, as the arguments of an edit."""
     header = re.search(r"\*\*\* (?:Add|Update|Delete) File: (.+)", patch)
@@ -87,7 +107,7 @@ def _from_patch(patch: str) -> dict[str, object]:
 
 def describe(name: str, given: object) -> ToolCall:
     """A call that has no result yet. `given` is its arguments, or the one text it takes."""
-    kind = kind_of(name)
+    kind = kind_of(name) or "other"
     keys = _TARGETS.get(kind, _ANY_TARGET)
     arguments: Mapping[str, object] = given if isinstance(given, dict) else {keys[0]: given}
     if kind == "edit":
@@ -109,5 +129,7 @@ def describe(name: str, given: object) -> ToolCall:
         for ours, theirs, limit in _INPUTS.get(kind, ())
         if (value := _first(arguments, theirs))
     }
-    target = opening(target, _COMMAND_LIMIT if kind == "shell" else _TARGET_LIMIT)
+    if kind == "shell" and len(target) > COMMAND_LIMIT:
+        target = _outline(target)
+    target = opening(target, COMMAND_LIMIT if kind == "shell" else _TARGET_LIMIT)
     return ToolCall(name=name[:200], kind=kind, target=target, inputs=inputs, outcome="unknown")

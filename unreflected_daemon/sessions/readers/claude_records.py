@@ -51,9 +51,10 @@ class Detail(Struct, rename="camel", gc=False):
     content: Raw = NOTHING
     prompt: Raw = NOTHING
     path: Any = None
+    origin: Any = None
 
 
-class Origin(Struct, rename="camel", gc=False):
+class Fork(Struct, rename="camel", gc=False):
     message_uuid: str = ""
 
 
@@ -65,13 +66,16 @@ class Record(Struct, rename="camel", gc=False):
     session_id: str = ""
     timestamp: str | float | None = None
     cwd: str = ""
+    git_branch: Any = None
     version: Any = None
+    origin: Any = None  # who wrote it
+    row_source: str = ""
     entrypoint: str = ""
     prompt_source: str = ""
     is_sidechain: bool = False
     is_meta: bool = False
     is_compact_summary: bool = False
-    forked_from: Origin | None = None
+    forked_from: Fork | None = None
     message: Message | str | None = None
     data: Detail | None = None
     attachment: Detail | None = None

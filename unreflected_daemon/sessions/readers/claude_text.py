@@ -7,19 +7,18 @@ import re
 from unreflected_daemon.sessions import excerpt, outcomes
 from unreflected_daemon.sessions.builder import Builder
 from unreflected_daemon.sessions.model import ToolCall
+from unreflected_daemon.sessions.readers.base import as_dict, as_text
 
 INTERRUPTED = "[Request interrupted by user"
 PLAN = "Implement the following plan:"
 HOOK_FEEDBACK = ("Operation stopped by hook:", "Stop hook feedback:")
+# A message that the harness makes opens with a tag of its own, such as `<task-notification>`.
+_HARNESS_TAG = r"<(?!command-|bash-input>)([a-z]+(?:-[a-z]+)+)[ >]"
+_OWN_TAGS = ("local-command-", "bash-", "task-", "agent-", "teammate-", "cross-session-", "user-")
 _HARNESS = (
-    "<local-command-",
-    "<task-notification",
-    "<bash-std",
-    "<bash-notification",
-    "<agent-notification",
-    "<teammate-message",
-    "<user-prompt-submit-hook",
     "<tick>",
+    "[SYSTEM NOTIFICATION",
+    "Another Claude session sent a message",
     '{"task_id"',
     "Tool loaded.",
     "Caveat: The messages below",
@@ -36,6 +35,8 @@ _DENIED = (
     r"|[^\n]{0,300}(?:requires? (?:manual |explicit )?approval|was blocked\. For security)"
 )
 _CANCELLED = ("Sibling tool call errored", "Cancelled: parallel", INTERRUPTED, "Interrupted by")
+_STOPPED = "this call was stopped while running"  # Esc, worded as a correction to a refusal
+_NO_REASON = "The user wants to clarify"
 _REASON = r"(?s)(?:the user said|reason for the rejection):\s*(.*?)(?:\n\nNote: The user's|\Z)"
 _HOOK_BLOCK = r"(?s)(\w+(?::\S+)?) (?:hook (?:blocking )?error|operation blocked by hook):\s*(.*)"
 _HOOK_NOTE = r"(?s)(\w+(?::\S+)?) \[(.+?)\] (completed|failed)[^:]*:?\s*(.*)"
@@ -46,7 +47,15 @@ def without_asides(text: str) -> str:
 
 
 def is_harness(text: str) -> bool:
+    if tag := re.match(_HARNESS_TAG, text):
+        # Markup that a person pasted comes with a request after it.
+        return tag[1].startswith(_OWN_TAGS) or text.endswith(f"</{tag[1]}>")
     return not text or text.startswith(_HARNESS)
+
+
+def is_persons(origin: object) -> bool:
+    """Newer builds say who wrote a message: a `peer`, a `task-notification`, a `human`."""
+    return as_text(as_dict(origin).get("kind")) in ("", "human")
 
 
 def tagged(text: str, tag: str) -> str:
@@ -69,6 +78,7 @@ def note_hook(builder: Builder, text: str) -> None:
 
 
 def settle(builder: Builder, call: ToolCall, text: str, failed: bool | None) -> None:
+    text = builder.without_hints(text)
     if "<system-reminder>" in text:
         text = without_asides(text)
     if text.startswith("<persisted-output>"):
@@ -83,11 +93,11 @@ def settle(builder: Builder, call: ToolCall, text: str, failed: bool | None) -> 
     if code := re.match(r"(?:Error: )?Exit code (-?\d{1,9})\n?", text):
         call.exit_code = int(code[1])
         text, failed = text[code.end() :], call.exit_code != 0
-    if text.startswith(_CANCELLED):
+    if text.startswith(_CANCELLED) or (text.startswith(_REFUSED) and _STOPPED in text):
         outcomes.refuse(call, text, cancelled=True)
     elif text.startswith(_REFUSED) or (failed and not code and re.match(_DENIED, text)):
         outcomes.refuse(call, text)
-        if reason := re.search(_REASON, text):
+        if (reason := re.search(_REASON, text)) and not reason[1].startswith(_NO_REASON):
             builder.prompt(reason[1], "rejection")
     else:
         blocked = re.match(_HOOK_BLOCK, text)

@@ -21,6 +21,7 @@ from unreflected_daemon.sessions.readers.base import (
     stem,
     text_of,
 )
+from unreflected_daemon.sessions.readers.claude_background import POLLS, Background
 from unreflected_daemon.sessions.readers.claude_records import (
     NOTHING,
     Block,
@@ -46,6 +47,7 @@ class _Transcript:
         self.session_ids: dict[str, None] = {}
         self.is_subagent: bool | None = None
         self.queued: list[tuple[str, Prompt]] = []
+        self.background = Background()
         self.summaries: dict[str, str] = {}
         self.titles = ["", "", ""]  # the person's, the model's, an old summary
         # Half of all records say that a hook ran. Those like one already seen are passed over.
@@ -59,7 +61,7 @@ class _Transcript:
         origin = origin or record.operation
         identity = f"{origin}{record.timestamp}" if origin and record.timestamp else ""
         self.out.move_to(line, moment(record.timestamp), identity)
-        self.out.subagent = record.is_sidechain
+        self.out.subagent, self.out.folder = record.is_sidechain, record.cwd
 
     def message(self, line: int, record: Record, role: str) -> None:
         out, message = self.out, record.message
@@ -100,10 +102,26 @@ class _Transcript:
         failed = block.is_error
         if failed is None and record.version and block.tool_use_id:
             failed = False  # Claude Code itself flags every failure; a simplified export may not
+        if call.name in POLLS:
+            self.background.hear(_text(block.content), self.out.line, call.target)
         if failed is False and call.kind != "shell":
             call.outcome = "ok"
-        else:
-            wording.settle(self.out, call, _text(block.content), failed)
+            return
+        text = _text(block.content)
+        if not (text.startswith("Command ") and self.background.takes(call, text)):
+            wording.settle(self.out, call, text, failed)
+
+    def is_notice(self, text: str, origin: object = None) -> bool:
+        """Whether a message is not the person's. It may tell how a command ended."""
+        if wording.is_persons(origin) and not wording.is_harness(text):
+            return False
+        self.background.hear(text, self.out.line)
+        self.out.without_hints(text)
+        # The queue does not say who wrote what it holds; the delivery does.
+        for entry in [entry for entry in self.queued if entry[0].lstrip("\0") == text]:
+            self.queued.remove(entry)
+            self.out.withdraw(entry[1])
+        return True
 
     def said(self, record: Record, text: str) -> None:
         out = self.out
@@ -113,11 +131,16 @@ class _Transcript:
                 wording.hook_failed(out, "hook", message.strip().removeprefix("- "))
         elif text.startswith(wording.UNKNOWN_COMMAND):
             out.primitive("command", text.partition(":")[2].strip().partition("\n")[0], text)
-        elif record.is_meta or record.prompt_source == "system" or wording.is_harness(text):
+        elif self.is_notice(text, record.origin) or record.is_meta:
             return
         elif text.startswith(wording.INTERRUPTED):
             out.interrupt()
-        elif record.is_sidechain:
+        elif record.prompt_source != "system":
+            self.asked(record, text)
+
+    def asked(self, record: Record, text: str) -> None:
+        out = self.out
+        if record.is_sidechain:
             out.request(text)
         elif text.startswith(wording.PLAN):
             out.request(text)
@@ -126,11 +149,13 @@ class _Transcript:
         elif text.startswith("<command-") and (name := wording.tagged(text, "command-name")):
             arguments = wording.tagged(text, "command-args")
             if text.startswith("<command-message>"):  # one that sets the agent to work
+                self.followed_up |= out.answered
+                self.headless |= record.entrypoint.startswith("sdk") and not out.answered
                 out.request(f"/{name.lstrip('/')} {arguments}")
             out.command(name, arguments)
         elif text.startswith("<bash-input>"):
             out.prompt(wording.tagged(text, "bash-input"), "shell")
-        else:
+        elif record.row_source != "harness":
             self.typed(record, text)
 
     def typed(self, record: Record, text: str) -> None:
@@ -174,10 +199,9 @@ class _Transcript:
 
     def enqueue(self, text: str) -> None:
         text = wording.without_asides(text)
-        if wording.is_harness(text) or re.match(r"/[\w:-]+(?:\s|$)", text):
+        if self.is_notice(text) or re.match(r"/[\w:-]+(?:\s|$)", text):
             return  # a slash command gets a record of its own when it runs
         if prompt := self.out.prompt(text, "queued"):
-            self.followed_up = True
             self.queued = [*self.queued[-_MOST_QUEUED:], (text, prompt)]
 
     def hook(self, line: int, record: Record, detail: Detail) -> None:
@@ -210,8 +234,12 @@ class _Transcript:
             self.out.head.offered = sorted({*self.out.head.offered, *map(redact, names)})
         elif detail.type == "nested_memory":
             self.out.uses("rule", as_text(detail.path))
-        elif detail.type == "queued_command" and not record.is_sidechain:
+        elif detail.type == "hook_additional_context":
+            self.out.without_hints(_text(detail.content))
+        elif detail.type == "queued_command":
             text = wording.without_asides(_text(detail.prompt))
+            if self.is_notice(text, detail.origin) or record.is_sidechain:
+                return
             if all(text != queued.lstrip("\0") for queued, _ in self.queued):
                 self.enqueue(text)
 
@@ -273,7 +301,7 @@ class _Transcript:
             head.id = ids[-1]
         head.copy = self.forked or len(ids) > 1
         head.title = next(filter(None, self.titles), head.title)
-        head.automated = self.headless and not self.followed_up
+        head.automated = self.headless and not (self.followed_up or self.queued)
         return self.out.finish()
 
 
@@ -285,7 +313,11 @@ def read(reading: Reading) -> Digest | None:
         if head.cwd is None and record.cwd:
             head.cwd = record.cwd
         detail = record.data or record.attachment
-        if detail is not None and (detail.hook_name or detail.type.startswith("hook")):
+        if head.branch is None and record.git_branch not in (None, "", "HEAD"):
+            head.branch = as_text(record.git_branch) or None
+        if detail is not None and detail.type == "hook_additional_context":
+            transcript.attachment(line, record, detail)
+        elif detail is not None and (detail.hook_name or detail.type.startswith("hook")):
             if detail != transcript.routine.get((detail.hook_name, detail.command)):
                 transcript.hook(line, record, detail)
         elif kind in ("assistant", "user", "human"):

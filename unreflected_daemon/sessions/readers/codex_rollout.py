@@ -74,6 +74,7 @@ class _Rollout:
         head.independent = not meta.get("forked_from_id")
         if address := as_text(as_dict(meta.get("git")).get("repository_url")):
             head.remote = zlib.crc32(address.encode())
+        head.branch = as_text(as_dict(meta.get("git")).get("branch")) or None
         spawn = as_dict(as_dict(as_dict(source).get("subagent")).get("thread_spawn"))
         if parent := as_text(spawn.get("parent_thread_id")):
             head.id, head.subagent, self.out.subagent = parent, True, True

@@ -81,15 +81,16 @@ def _object(value: object) -> Json:
     return as_dict(jsonl.loads(value) if isinstance(value, str) else value)
 
 
-def _tool(out: Builder, tool: Json) -> None:
+def _tool(out: Builder, tool: Json, context: int) -> None:
     arguments = _object(tool.get("params")) | _object(tool.get("rawArgs"))
     call = out.call(as_text(tool.get("name")), arguments or tool.get("rawArgs"))
     out.answer()
-    call.seconds = None
+    call.seconds, call.context = None, context or None
     result, error = _object(tool.get("result")), _object(tool.get("error"))
     text = as_text(error.get("modelVisibleErrorMessage") or error.get("clientVisibleErrorMessage"))
     text = text or text_of([result.get(name) for name in ("output", "stdout", "stderr", "error")])
     text = text or as_text(tool.get("error")) or ("" if result else as_text(tool.get("result")))
+    text = out.without_hints(text)
     states = tool.get("status"), as_dict(tool.get("additionalData")).get("status")
     code = result.get("exitCodeV2", result.get("exitCode"))
     call.exit_code = None if code is None else as_count(code)
@@ -116,7 +117,7 @@ def _bubble(out: Builder, row: int | None, bubble: Json) -> None:
         out.usage(str(bubble.get("bubbleId") or row), *counts, 0, 0)
     out.reply(text)
     if (tool := as_dict(bubble.get("toolFormerData"))).get("name"):
-        _tool(out, tool)
+        _tool(out, tool, counts[0])
 
 
 def _bubbles(

@@ -61,7 +61,9 @@ class _Transcript:
 
     def result(self, text: str, failed: object = None) -> None:
         if (call := self.out.answer()) and text.strip():
-            outcomes.settle(call, text, None if failed is None else bool(failed))
+            outcomes.settle(
+                call, self.out.without_hints(text), None if failed is None else bool(failed)
+            )
 
     def record(self, record: dict[str, Any]) -> bool:
         role, message = record.get("role") or record.get("type"), record.get("message")

@@ -93,12 +93,13 @@ class Conversation:
         elif state.get("status") == "error":
             self._error(call, as_text(state.get("error")))
         elif state.get("status") == "completed":
-            self._completed(call, as_text(state.get("output")), as_dict(state.get("metadata")))
+            output = out.without_hints(as_text(state.get("output")))
+            self._completed(call, output, as_dict(state.get("metadata")))
         elif state.get("status") in ("pending", "running"):
             out.head.busy_since = call.at
 
     def _error(self, call: ToolCall, error: str) -> None:
-        error = error.removeprefix("Error: ")
+        error = self.out.without_hints(error).removeprefix("Error: ")
         if error.startswith(_REFUSED):
             outcomes.refuse(call, error)
             self.out.prompt(error.partition("following feedback:")[2], "rejection")
