@@ -49,7 +49,7 @@ class Builder:
         self.subagent = False
         self.folder = ""  # where the agent's shell is, if the record says
         self.answered = False  # the agent said or did something
-        self._typed = False
+        self.asked = False  # it is a session even if the agent did nothing
         self._identity = ""
         self._events: list[Event] = []
         self._packed: list[bytes] = []
@@ -123,7 +123,7 @@ class Builder:
         if not event.text or not self._add(event, event.text):
             return None
         if via in ("typed", "queued"):
-            self._typed = True
+            self.asked = True
             self.head.task = self.head.task or event.text
         return event
 
@@ -220,9 +220,9 @@ class Builder:
             call.seconds = round(self.at - call.at, 3)
         return call
 
-    def stop_waiting(self) -> None:
-        """Calls without ids that have no result by now will get none."""
-        self._waiting.pop("", None)
+    def stop_waiting(self, call_id: str = "") -> None:
+        """Calls with this id, or else those without ids, will get no result of their own."""
+        self._waiting.pop(call_id, None)
 
     def skill_failed(self, call: ToolCall) -> None:
         for event in reversed(self._events):
@@ -260,7 +260,7 @@ class Builder:
     def finish(self, key: str = "", version: str = "") -> Digest | None:
         """The digest, or None where nothing was asked and nothing done."""
         head = self.head
-        if not (self.answered or self._typed):
+        if not (self.answered or self.asked):
             return None
         if (
             "\0" in f"{head.cwd}{head.root}"

@@ -55,7 +55,8 @@ class ToolCall(Item, tag="call", kw_only=True):
     # What it acted on: the command line, file path, search pattern, URL or skill name.
     target: str = ""
     # Other inputs, cut short. `old` and `new` are an edit's texts; `path` is where a search ran;
-    # `cwd` is where a command ran, if not in the session's folder.
+    # `cwd` is where a command ran, if not in the session's folder; `unsandboxed` is "yes" if it
+    # asked to leave the sandbox; `range` is a partial read's offset and limit, as in "120+80".
     inputs: dict[str, str] = {}
     outcome: Outcome = "ok"
     exit_code: int | None = None

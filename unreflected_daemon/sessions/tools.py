@@ -43,6 +43,7 @@ _TARGETS: dict[ToolKind, tuple[str, ...]] = {
     "plan": ("subject",),
 }
 _ANY_TARGET = ("command", "url", "query", "bash_id", *_PATHS)
+_UNSANDBOXED = ("dangerouslyDisableSandbox", "with_escalated_permissions")
 _NEW = ("new_string", "newString", "new_source", "code_edit")
 # For each kind: our name for an input, the agents' names for it, and how much is kept.
 _INPUTS: dict[ToolKind, tuple[tuple[str, tuple[str, ...], int], ...]] = {
@@ -75,8 +76,8 @@ def _first(arguments: Mapping[str, object], keys: tuple[str, ...]) -> str:
 def _command_line(words: list[object]) -> str:
     import shlex
 
-    if len(words) == 3 and words[1] in ("-c", "-lc", "-Command"):
-        return str(words[2])
+    if words[1:-1] in (["-c"], ["-lc"], ["-Command"], ["-NoProfile", "-Command"]):
+        return str(words[-1])
     return shlex.join(map(str, words))
 
 
@@ -105,6 +106,16 @@ def _from_patch(patch: str) -> dict[str, object]:
     }
 
 
+def _manner(kind: ToolKind, arguments: Mapping[str, object]) -> dict[str, str]:
+    """Whether a command asked to leave the sandbox, and which lines of a file were read."""
+    if kind == "shell":
+        asks = arguments.get("sandbox_permissions") == "require_escalated"
+        return {"unsandboxed": "yes"} if asks or any(map(arguments.get, _UNSANDBOXED)) else {}
+    if kind == "read" and (arguments.get("offset") or arguments.get("limit")):
+        return {"range": f"{arguments.get('offset') or 0}+{arguments.get('limit') or ''}"[:40]}
+    return {}
+
+
 def describe(name: str, given: object) -> ToolCall:
     """A call that has no result yet. `given` is its arguments, or the one text it takes."""
     kind = kind_of(name) or "other"
@@ -128,7 +139,7 @@ def describe(name: str, given: object) -> ToolCall:
         ours: opening(value, limit)
         for ours, theirs, limit in _INPUTS.get(kind, ())
         if (value := _first(arguments, theirs))
-    }
+    } | _manner(kind, arguments)
     if kind == "shell" and len(target) > COMMAND_LIMIT:
         target = _outline(target)
     target = opening(target, COMMAND_LIMIT if kind == "shell" else _TARGET_LIMIT)

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from unreflected_daemon.sessions.digest import Digest
 from unreflected_daemon.sessions.model import Agent
 from unreflected_daemon.sessions.readers.base import (
-    NotUnderstoodError,
     Reading,
     Source,
     files_under,
@@ -42,8 +41,6 @@ def source_at(path: str) -> Source:
 
 
 def read(reading: Reading) -> Iterator[Digest | None]:
-    if reading.path.endswith(_COMPRESSED):
-        raise NotUnderstoodError("it is compressed; `zstd -d` makes it readable")
     from unreflected_daemon.sessions.readers import codex_rollout
 
     yield codex_rollout.read(reading)

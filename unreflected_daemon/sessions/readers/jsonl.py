@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import json
 import re
+import sys
 import zlib
 from collections.abc import Iterator
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, cast
 
 import msgspec
 
@@ -104,8 +106,25 @@ class _AsUtf8(io.RawIOBase):
         return len(data)
 
 
+@contextlib.contextmanager
+def _opened(path: str) -> Iterator[IO[bytes]]:
+    if not path.endswith(".zst"):
+        with open(path, "rb", buffering=1 << 18) as file:
+            yield file
+        return
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.open(path) as unpacked:
+            yield cast(IO[bytes], unpacked)
+    except zstd.ZstdError as error:
+        raise EOFError from error
+
+
 def lines(path: str) -> Iterator[bytes]:
-    with open(path, "rb", buffering=1 << 18) as file:
+    with _opened(path) as file:
         mark, encoding = files.sniff_encoding(file.read(4))
         file.seek(len(mark))
         utf8 = file if encoding == "utf-8" else io.BufferedReader(_AsUtf8(file, encoding))
@@ -131,10 +150,21 @@ def _conformed(data: bytes, decoder: msgspec.json.Decoder[T], reading: Reading, 
     raise ValueError("too many values of the wrong type")
 
 
+def _numbered(reading: Reading) -> Iterator[tuple[int, bytes]]:
+    number = 0
+    try:
+        for number, line in enumerate(lines(reading.path), 1):
+            yield number, line
+    except EOFError:
+        if not number:
+            raise NotUnderstoodError("it is not compressed with Zstandard, or is damaged") from None
+        reading.skip("damaged ending", f"line {number + 1}")
+
+
 def records(reading: Reading, decoder: msgspec.json.Decoder[T]) -> Iterator[tuple[int, T]]:
     """Each record with its line number. An unfinished last line is passed over in silence."""
     decode, good, bad = decoder.decode, False, False
-    for number, line in enumerate(lines(reading.path), 1):
+    for number, line in _numbered(reading):
         try:
             record = decode(line)
         except _UNREADABLE:
