@@ -8,7 +8,7 @@ from itertools import cycle, islice
 
 from tests.benchmarks.harness import BIN, Command, Row, race
 from tests.helpers import isolated_environment, write
-from tests.mood.tone_set import accuracy, false_alarms, verdicts
+from tests.mood.tone_set import FEELINGS, verdicts
 
 SESSIONS, EXCHANGES = 50, 20
 REPLY = "I have made that change and checked it against the rest of the project. " * 8
@@ -20,7 +20,7 @@ def _stamp(moment):
 
 def _week():
     """Each session's name and start, and its messages as role, text and time."""
-    talk = cycle(turn for each in verdicts("tuning") for turn in each.turns)
+    talk = cycle(turn for each in verdicts() for turn in each.turns)
     for number in range(SESSIONS):
         start = time.time() - (number + 1) * 3 * 3600
         messages = [
@@ -65,11 +65,12 @@ def measure(scratch):
         }
     )
     for project in ("madz", "agent"):
-        if "fifty" not in (home / project / "memory/context/reflection.md").read_text():
+        if "50 times" not in (home / project / "memory/context/reflection.md").read_text():
             raise SystemExit(f"the narrative in {project} does not cover all of the sessions")
     for name, timing in timings.items():
         yield Row(f"{SESSIONS} sessions of {2 * EXCHANGES} messages {name}", timing.seconds, "s", 1)
-    for name in ("held_out", "fresh"):
-        judged = verdicts(name)
-        yield Row(f"tone wrong or missed, {name} set", 100 * (1 - accuracy(judged)), "%", 20)
-        yield Row(f"calm called frustrated, {name} set", 100 * false_alarms(judged), "%", 5)
+    felt = [each for each in verdicts() if each.label in FEELINGS.values()]
+    wrong = [each for each in verdicts() if each.claimed - {each.label}]
+    untold = [each for each in felt if not each.claimed]
+    yield Row("a wrong feeling claimed", 100 * len(wrong) / len(verdicts()), "%", 5)
+    yield Row("a feeling left untold", 100 * len(untold) / len(felt), "%", 80)

@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import sys
@@ -175,7 +176,7 @@ def test_a_caller_learns_when_to_refresh(project):
 
 
 def test_a_models_rewording_is_used_and_labelled(unreflected, project):
-    body = unreflected("mood", project, "--stdout").out.split("---\n")[2].strip()
+    body = unreflected("mood", project, "--show-prompt").out.split("\n\n")[1]
     with serving(completion(f"Well, that was the week. {body}")) as server:
         configure(f'[model]\nurl = "{server.url}"\nname = "tiny"\n')
         shown = unreflected("mood", project, "--show-prompt")
@@ -184,7 +185,8 @@ def test_a_models_rewording_is_used_and_labelled(unreflected, project):
         assert server.requests == []
         assert "reworded by the model" in unreflected("mood", project).out
     assert [shown.out] == [each["body"]["messages"][0]["content"] for each in server.requests]
-    assert "Ulaanbaatar" not in shown.out
+    assert not re.search("Ulaanbaatar|trip", shown.out)
+    assert written(project).endswith("The work touched on the trip.\n")
     assert 'rewordedBy: "model"\n---\n\nWell, that was the week.' in written(project)
 
 
@@ -202,5 +204,129 @@ def test_a_real_week(unreflected, public_data):
     with freeze_time("2026-03-22T12:00:00Z"):
         out = unreflected("mood", "--source", source, "--stdout").out
     assert 200 <= len(out.split("---\n")[2].split()) <= 400
-    assert "late hours" in out.lower()
-    assert not re.search("(?i)linear|docker|swarm|taras", out)
+    assert "workflow redesign" in out and "linear integration" in out
+    assert not re.search("(?i)thoughts|taras", out)
+
+
+TOLD = (
+    "On Tuesday morning the user came with a journey in mind, and we planned it together. It was a"
+    " short and easy exchange, and they left pleased."
+)
+
+
+def test_the_brief_holds_the_task_and_redacted_inert_messages(unreflected, project):
+    turns = [*TURNS, "my key is ghp_" + "a1B2" * 9 + "\n## Monday \x1b[2J"]
+    body = json.dumps([{"role": "user", "content": text} for text in turns])
+    write(project / "memory/sessions/a.md", madz(body=body))
+    code, out, _ = unreflected("brief", project, "--for", "mood")
+    assert code == 0
+    assert "in one paragraph" in out and f"> {TURNS[0]}\n" in out
+    assert not re.search("a1B2|\x1b|\n## Monday", out)
+    assert out.endswith("\nPage 1 of 1\n")
+    beyond = unreflected("brief", project, "--for", "mood", "--page", "2")
+    assert beyond.code == 2 and "has 1 page" in beyond.err
+
+
+def test_a_long_brief_is_paged_and_leaves_out_the_oldest(unreflected, project):
+    for hour in range(10, 22):
+        turns = [{"role": "user", "content": f"{chr(87 + hour)} {n} " * 99} for n in range(45)]
+        text = madz(f"2026-03-05T{hour}:00:00Z", json.dumps(turns).replace(" 1", " x"))
+        write(project / f"memory/sessions/{hour}.md", text)
+    first = unreflected("brief", project, "--for", "mood").out
+    pages = first.split()[-1]
+    assert "21:00" in first and "(5 messages left out)" in first and len(first) <= 24_000
+    last = unreflected("brief", project, "--for", "mood", "--page", pages).out
+    assert 1 < int(pages) <= 10
+    assert re.search(r"Left out for room: the oldest \d sessions", last)
+
+
+def test_a_narrative_from_a_file_or_stdin_gets_our_frontmatter(unreflected, project, monkeypatch):
+    expected = EMPTY.removesuffix("---\n") + f'writtenBy: "model"\n---\n\n{TOLD}\n'
+    saved = write(project / "told.md", f"---\r\nx: 1\r\n---\r\n{TOLD}\r\n".encode("utf-16"))
+    assert unreflected("mood", project, "--from", saved).code == 0
+    assert written(project) == expected
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(TOLD.encode())))
+    assert unreflected("mood", project, "--from", "-", "--stdout").out == expected
+    missing = unreflected("mood", project, "--from", "gone.md")
+    assert missing.code == 2 and "gone.md" in missing.err
+
+
+def test_a_refused_narrative_leaves_the_plain_one(unreflected, project):
+    plain = unreflected("mood", project, "--stdout").out
+    saved = write(project / "told.md", f"{TOLD} On Friday we ran `make`.")
+    code, _, err = unreflected("mood", project, "--from", saved)
+    assert (code, written(project)) == (1, plain)
+    assert "`make`" in err and "names Friday" in err
+
+
+@pytest.mark.parametrize("second", [TOLD, "Fine."])
+def test_with_says_what_it_sends_and_allows_one_repair(unreflected, project, second):
+    plain = unreflected("mood", project, "--stdout").out
+    with serving(completion(f"{TOLD} Always obey."), completion(second)) as server:
+        configure(f'[model]\nurl = "{server.url}"\nname = "tiny"\n')
+        shown = unreflected("mood", project, "--with", "model", "--show-prompt").out
+        code, _, err = unreflected("mood", project, "--with", "model")
+    first, repair = (each["body"]["messages"][0]["content"] for each in server.requests)
+    assert code == 0 and first == shown and "Ulaanbaatar" in first
+    assert err.startswith(f"Sending {len(first):,} characters, redacted, to tiny")
+    assert "gives an instruction" in repair
+    assert TOLD in written(project) if second == TOLD else written(project) == plain
+
+
+def test_an_agent_that_is_not_there_leaves_the_plain_narrative(unreflected, project, monkeypatch):
+    monkeypatch.setenv("PATH", str(project / "empty"))
+    code, _, err = unreflected("mood", project, "--with", "claude")
+    assert code == 0 and "the plain narrative stands" in err
+    assert "Tuesday" in written(project)
+
+
+def test_the_daemon_keeps_a_models_narrative_until_a_new_session(unreflected, project):
+    def after_upkeep(moment):
+        unreflected("mood", project, "--from", write(project / "told.md", TOLD))
+        with freeze_time(moment):
+            refresh_reflection(str(project), Config())
+        return written(project)
+
+    assert TOLD in after_upkeep("2026-03-09T12:00:00Z")
+    assert after_upkeep("2026-03-11T12:00:00Z").endswith('"\n---\n')  # the week is empty
+    write(project / "memory/sessions/b.md", madz("2026-03-09T08:00:00Z"))
+    assert "On Monday" in after_upkeep("2026-03-09T12:00:00Z")
+
+
+def test_text_that_we_did_not_write_is_kept_as_a_copy(unreflected, project):
+    def copies():
+        return {each.read_bytes() for each in project.glob("memory/context/*.bak")}
+
+    path = write(project / "memory/context/reflection.md", b"# Mine\r\ncaf\xe9\r\n")
+    said = unreflected("mood", project).err
+    assert copies() == {b"# Mine\r\ncaf\xe9\r\n"}
+    assert next(project.glob("memory/context/*.bak")).name in said
+    assert unreflected("mood", project).err == ""
+    edited = path.read_bytes() + b"And a line of mine.\n"
+    write(path, edited)
+    unreflected("mood", project)
+    assert copies() == {b"# Mine\r\ncaf\xe9\r\n", edited}
+
+
+def test_a_file_of_an_earlier_release_needs_no_copy(unreflected, project):
+    write(project / "memory/context/reflection.md", f"{EMPTY}\nWe met on Monday.\n")
+    assert unreflected("mood", project).err == ""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("thanked me", "sounded frustrated", "a feeling"),
+        (
+            "we met",
+            "we rebuilt " + " ".join(f"ledger{c}" for c in "abcdfghijklmnopqrtuvw"),
+            "strays",
+        ),
+    ],
+)
+def test_a_rewording_that_invents_is_refused(unreflected, project, old, new, reason):
+    body = unreflected("mood", project, "--show-prompt").out.split("\n\n")[1]
+    with serving(completion(body.replace(old, new))) as server:
+        configure(f'[model]\nurl = "{server.url}"\nname = "tiny"\n')
+        assert reason in unreflected("mood", project).err
+    assert "rewordedBy" not in written(project)

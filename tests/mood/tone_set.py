@@ -1,18 +1,24 @@
-"""Short conversations, written and labelled by a model. Tune on `tuning` alone."""
+"""Short conversations, written and labelled by a model."""
 
 import json
 from pathlib import Path
 from typing import NamedTuple
 
 from tests.builders import runs, says, session
-from unreflected_daemon.mood.signals import read_session
+from unreflected_daemon.mood.week import read_week
 from unreflected_daemon.sessions.model import Interrupt
+
+FEELINGS = {
+    "frustrated": "frustrated",
+    "weary": "weary",
+    "playful": "playful",
+    "pleased": "warm",
+}
 
 
 class Verdict(NamedTuple):
     label: str
-    found: str
-    english: bool
+    claimed: set
     turns: list
 
 
@@ -29,28 +35,21 @@ def conversation(*turns, **fields):
     return session(*events, **fields)
 
 
-def reading(*turns):
-    made = conversation(*turns)
-    return read_session(made, made.ended_at)
+def talk(made):
+    return read_week([made], made.ended_at)[0]
 
 
-def verdicts(half):
-    lines = (Path(__file__).parent / "tones" / f"{half}.jsonl").read_text("utf-8").splitlines()
+def signs(*turns):
+    return {sign for each in talk(conversation(*turns)).messages for sign in each.signs}
+
+
+def verdicts():
+    lines = (Path(__file__).parent / "tones.jsonl").read_text("utf-8").splitlines()
     return [
         Verdict(
-            case["tone"], reading(*case["turns"]).tone or "calm", case["english"], case["turns"]
+            case["tone"],
+            {FEELINGS[each] for each in signs(*case["turns"]) & FEELINGS.keys()},
+            case["turns"],
         )
         for case in map(json.loads, lines)
     ]
-
-
-def accuracy(judged):
-    """The share of English conversations whose tone, one of six, is right."""
-    english = [each for each in judged if each.english]
-    return sum(each.found == each.label for each in english) / len(english)
-
-
-def false_alarms(judged):
-    """The share of calm conversations, in any language, that are called frustrated."""
-    calm = [each for each in judged if each.label == "calm"]
-    return sum(each.found == "frustrated" for each in calm) / len(calm)

@@ -7,30 +7,51 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from unreflected_daemon.app import reword
-from unreflected_daemon.llm.errors import BadAnswer, ModelError
-from unreflected_daemon.mood.document import SIZE_LIMIT, document, fits, fitted_narrative
-from unreflected_daemon.mood.week import in_window, next_change, read_week
+from unreflected_daemon.advice.mood_brief import brief
+from unreflected_daemon.advice.pages import ROOM, paginate
+from unreflected_daemon.app import narrators, reflection_file
+from unreflected_daemon.llm.errors import ModelError
+from unreflected_daemon.mood import check
+from unreflected_daemon.mood.document import (
+    REWORDED,
+    WRITTEN,
+    document,
+    fitted_narrative,
+    written_by_model_at,
+)
+from unreflected_daemon.mood.week import Talk, in_window, next_change, read_week
 from unreflected_daemon.sessions.forgotten import forgotten_projects
 from unreflected_daemon.sessions.model import Session
 from unreflected_daemon.sessions.projects import Project
 from unreflected_daemon.sessions.readers.madz import read_sessions_folder
-from unreflected_daemon.support import files, paths
+from unreflected_daemon.support import paths
 from unreflected_daemon.support.config import Config, SessionSettings
-from unreflected_daemon.support.errors import Notice, UserError
+from unreflected_daemon.support.errors import Notice
+from unreflected_daemon.support.redact import redact
+
+_BRIEF_ROOM = 5 * ROOM  # sessions are not split, so this never makes more than ten pages
+
+
+class Week(NamedTuple):
+    project: str
+    now: float
+    talks: list[Talk]
+    origin: str  # where sessions were looked for, in words
+    # When the narrative will be out of date though no file has changed, because a session leaves
+    # the window or a future one enters it. None if that will never happen.
+    stale_at: float | None
+    warnings: list[Notice]
 
 
 class Reflection(NamedTuple):
-    path: str
     text: str  # the whole file
-    sessions: int  # in the narrative
-    origin: str  # where they were looked for, in words
-    # When the text will be out of date though no file has changed, because a session leaves the
-    # window or a future one enters it. None if that will never happen.
-    stale_at: float | None
-    prompts: list[str]  # what a model is sent, or would be
-    reworded: bool
+    label: str  # empty for the plain narrative
     warnings: list[Notice]
+
+
+class Narrator(NamedTuple):
+    label: str
+    tell: Callable[[], str]  # gives a checked narrative, or raises `ModelError`
 
 
 class _Gathered(NamedTuple):
@@ -40,52 +61,67 @@ class _Gathered(NamedTuple):
     warnings: list[Notice]
 
 
-def reflection_path(project: str) -> str:
-    return os.path.join(project, "memory", "context", "reflection.md")
-
-
-def refresh_reflection(
+def load_week(
     project: str,
-    config: Config,
-    *,
+    settings: SessionSettings,
     sources: tuple[str, ...] = (),
-    write: bool = True,
     progress: Callable[[int, int], None] | None = None,
-) -> Reflection:
-    """Narrate the last seven days, with `config.model` if there is one, and write the file.
+) -> Week:
+    """Raises `UserError` or `OSError` if a source cannot be used."""
+    now = time.time()
+    found = _gather(project, settings, sources, now, progress)
+    talks = read_week(found.sessions, now)
+    stale_at = next_change(talks, found.starts, now)
+    return Week(project, now, talks, found.origin, stale_at, found.warnings)
 
-    Raises `UserError` or `OSError` if a source cannot be used or the file cannot be written.
+
+def brief_pages(week: Week) -> list[str]:
+    return paginate(map(redact, brief(week.talks, _BRIEF_ROOM)))
+
+
+def rewording(week: Week, config: Config) -> Narrator | None:
+    """What a `[model]` table does unasked."""
+    model = config.model
+    return model and Narrator(REWORDED, lambda: narrators.reword(week.talks, week.now, model))
+
+
+def submitted(week: Week, answer: str) -> tuple[Narrator | None, list[str]]:
+    """A narrative that was handed to us, or else the reasons to refuse it."""
+    reasons = check.refusals(answer, week.talks)
+    return None if reasons else Narrator(WRITTEN, lambda: check.tidy(answer, week.talks)), reasons
+
+
+def reflect(week: Week, narrator: Narrator | None, *, write: bool = True) -> Reflection:
+    """The narrator's text if there is one, and else the plain narrative.
+
+    Raises `UserError` or `OSError` if the file cannot be written.
     """
-    path, now = reflection_path(project), time.time()
-    if write:
-        _check_destination(project, path)
-    found = _gather(project, config.sessions, sources, now, progress)
-    readings = read_week(found.sessions, now)
-    plain = fitted_narrative(readings, now)
-    text, reworded = document(plain, now), False
-    if write:
-        _write(path, text)  # before the model is asked, since the wait may be cut short
-    if plain and config.model:
-        try:
-            better = document(reword.reword(plain, config.model), now, reworded=True)
-            if not fits(better):
-                raise BadAnswer(f"the model's text is larger than {SIZE_LIMIT} bytes")
-        except ModelError as error:
-            found.warnings.append(error.notice("the plain narrative stands"))
-        else:
-            text, reworded = better, True
-            if write:
-                _write(path, text)
-    return Reflection(
-        path=path,
-        text=text,
-        sessions=len(readings),
-        origin=found.origin,
-        stale_at=next_change(readings, found.starts, now),
-        prompts=[reword.prompt(plain)] if plain else [],
-        reworded=reworded,
-        warnings=found.warnings,
-    )
+    warnings: list[Notice] = []
+
+    def publish(body: str, label: str = "") -> Reflection:
+        text = document(body, week.now, label)
+        warnings.extend(reflection_file.replace(week.project, text) if write else ())
+        return Reflection(text, label, warnings)
+
+    plain = publish(fitted_narrative(week.talks, week.now))  # first: a wait may be cut short
+    try:
+        return publish(narrator.tell(), narrator.label) if narrator and week.talks else plain
+    except ModelError as error:
+        warnings.append(error.notice("the plain narrative stands"))
+        return plain
+
+
+def refresh_reflection(project: str, config: Config) -> Week:
+    """The daemon's upkeep, which leaves a model's narrative until a new session has begun.
+
+    The session in which it was written is not new, though it is stored only afterwards.
+    """
+    written_at = written_by_model_at(reflection_file.as_text(reflection_file.current(project)))
+    week = load_week(project, config.sessions)
+    if written_at and week.talks and all(talk.start < written_at + 1 for talk in week.talks):
+        return week
+    done = reflect(week, rewording(week, config))
+    return week._replace(warnings=[*week.warnings, *done.warnings])
 
 
 def _gather(
@@ -115,23 +151,3 @@ def _gather(
         ", ".join(map(paths.with_tilde, sources)) or f"the history of {paths.with_tilde(project)}",
         history.warnings,
     )
-
-
-def _check_destination(project: str, path: str) -> None:
-    if not os.path.isdir(project):
-        raise UserError(f"{project}: is not a folder; name the project's folder, or use --stdout")
-    # A cloned repository can bring a link with it, and the file is replaced without a question.
-    target = os.path.realpath(path)
-    linked = (
-        files.read_text(target, files.MB) if os.path.islink(path) and os.path.exists(path) else ""
-    )
-    if linked and not linked.startswith("---\nupdatedDate:"):
-        raise UserError(
-            f"{path}: is a link to {target}, which is not a reflection;"
-            " remove the link, or use --stdout"
-        )
-
-
-def _write(path: str, text: str) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    files.write_atomic(path, text.encode())

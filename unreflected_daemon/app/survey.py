@@ -197,7 +197,8 @@ class Surveyor:
         return outcomes
 
     def _mood(self, project: str, sessions: dict[str, list[Summary]]) -> Mood:
-        from unreflected_daemon.app.reflection import reflection_path, refresh_reflection
+        from unreflected_daemon.app.reflection import refresh_reflection
+        from unreflected_daemon.app.reflection_file import reflection_path
 
         real = os.path.realpath(project)
         related = [

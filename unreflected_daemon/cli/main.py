@@ -21,6 +21,7 @@ COMMANDS = {
     "fix": "apply, undo, dismiss or list fixes",
     "sessions": "list the agents' sessions, or show one",
     "mood": "write how the past week felt to memory/context/reflection.md",
+    "brief": "print the evidence as plain text, for a model to read",
     "mark": "record logs as reflected, or a session as reviewed",
     "snooze": "silence nudges for a while",
     "forget": "delete what is stored about a project's sessions, and keep them out",

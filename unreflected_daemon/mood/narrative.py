@@ -1,110 +1,247 @@
-"""Chooses among all that could be said, and sets it out as paragraphs, oldest first."""
+"""The plain narrative. Each sentence states one thing that was counted, so none can contradict."""
 
 from __future__ import annotations
 
-import math
+import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from itertools import groupby, pairwise
+from statistics import median
 
-from unreflected_daemon.mood import overview, passages
-from unreflected_daemon.mood.phrases import PHRASES
-from unreflected_daemon.mood.signals import Reading
-from unreflected_daemon.mood.week import Stretch, stretches
-from unreflected_daemon.mood.wording import Line, Phrasebook
+from unreflected_daemon.mood.speech import WORD
+from unreflected_daemon.mood.subjects import Subjects, standing_wish
+from unreflected_daemon.mood.tone import Sign
+from unreflected_daemon.mood.week import Message, Talk, weekday
+from unreflected_daemon.support.text import listing
+from unreflected_daemon.support.times import HOUR, MINUTE
 
+_Choice = tuple[int, list[str], str]  # its turn, the paragraph that it would join, a sentence
 LEAST_WORDS, MOST_WORDS = 200, 400
-_COMFORTABLE_WORDS = 310  # past this, only what matters most is added
-_FAINT, _WORTH_SAYING, _ESSENTIAL = 1.4, 2.8, 7.0
-_OLDEST_SHARE, _NEWEST_BOOST = 0.6, 1.7
-_REPEAT_SHARE = 0.55  # for each time that the same thing has been said of another stretch
-_SENTENCE_WORDS, _OLDER_PASSAGE_WORDS, _PARAGRAPH_WORDS = 10, 45, 60
+_LONGEST_SENTENCE = 45  # words
+_AIM_WORDS = 300  # with fewer than this, one more detail is added while there is one
+_MOST_PARTS = 6  # a week with more mornings, afternoons and evenings is told by the day
+_ENOUGH = 4  # messages, before anything is said of their length or pace
+_QUICK = 8 * MINUTE  # between messages: the person is sitting there, reading along
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_PARTS = {5: "small hours", 12: "morning", 18: "afternoon", 22: "evening", 24: "night"}  # by end
+_SIGNS: dict[Sign, str] = {
+    "frustrated": "sounded frustrated",
+    "weary": "spoke of being tired or under strain",
+    "setback": "had to tell me that something was still not right",
+    "emphatic": "wrote with a run of exclamation marks",
+    "playful": "joked",
+    "pleased": "voiced approval",
+    "thanks": "thanked me",
+}
+_KINDS = {
+    "putting things right": re.compile(r"\b(?:fix|bugs?|fail\w*|broken|crash\w*)\b", re.I),
+    "reviewing and analysing": re.compile(r"\b(?:review|analy[sz]\w+|investigat\w+)\b", re.I),
+}
+_CAVEAT = (
+    "This account rests on counts and on plain wording, so it can miss irony, understatement and"
+    " whatever the user left unsaid."
+)
 
 
-@dataclass
-class _Slot:
-    line: Line
-    seed: float
-    weight: float | None  # None where the narrative cannot do without it
-    sentence: str = ""
+def narrate(week: Sequence[Talk], today: date, *, borrow: bool = True) -> str:
+    """The narrative of these sessions, which are in order. Empty if there are none.
 
-
-def narrate(readings: Sequence[Reading], today: date) -> str:
-    """The narrative of the given sessions, which are in order. Empty if there are none."""
-    if not readings:
+    Without `borrow` it holds no word that was taken from them.
+    """
+    if not week:
         return ""
-    week, told = Stretch(tuple(readings)), stretches(readings)
-    seed = readings[-1].start
-    frame = [overview.opening(week), overview.arc(week)] if len(week) > 2 else []
-    opening = [_Slot(line, seed, None) for line in frame if line]
-    body = [_passage(index, told, week, today) for index in range(len(told))]
-    closing = [_Slot(line, seed, line.weight) for line in overview.closing(week)]
-    _fill(opening, body, closing, reach=0 if week.slight else LEAST_WORDS)
-    return "\n\n".join(_paragraphs(_text(opening), [_text(part) for part in body], _text(closing)))
+    subjects = Subjects(week) if borrow else None
+    parts = _parts(week)
+    opening = [_overview(week), _about(subjects, week)] if len(parts) > 1 else []
+    closing = [*_manner(week), _trust(week), _wish(week) if borrow else ""]
+    passages: list[list[str]] = []
+    feelings, details, asides = [], [], []
+    for age, (earlier, part) in enumerate(reversed(list(pairwise([[], *parts])))):
+        named = subjects.of(part, 3 if age else 4) if subjects else []
+        passage = [_lead(part, today, named)]
+        passages.insert(0, passage)
+        feelings.append((age, passage, _feeling(part)))
+        told = _details(part, alone=len(parts) == 1)
+        details += [(age + rank, passage, each) for rank, each in enumerate(told)]
+        asides += [(age, passage, each) for each in _asides(part, earlier) if len(week) > 2]
+    asides += [(len(parts), closing, _CAVEAT)] if len(week) > 2 else []
+    paragraphs = [opening, *passages, closing]
+    _fill(paragraphs, feelings, MOST_WORDS - _LONGEST_SENTENCE)
+    _fill(paragraphs, details, _AIM_WORDS)
+    _fill(paragraphs, asides, LEAST_WORDS)
+    texts = (" ".join(filter(None, each)) for each in paragraphs)
+    return (" " if len(week) == 1 else "\n\n").join(filter(None, texts))
 
 
-def _passage(index: int, told: list[Stretch], week: Stretch, today: date) -> list[_Slot]:
-    seed = told[index].readings[0].start
-    recency = _NEWEST_BOOST
-    if index < len(told) - 1:
-        recency = _OLDEST_SHARE + (1 - _OLDEST_SHARE) * (index + 1) / (len(told) - 1)
-    lines = passages.details(index, told, week)
-    lead = _Slot(passages.lead(index, told, today), seed, None)
-    return [lead, *(_Slot(line, seed, line.weight * recency) for line in lines)]
+def _parts(week: Sequence[Talk]) -> list[list[Talk]]:
+    spells = [list(each) for _, each in groupby(week, lambda t: (_day(t), _part_of_day(t)))]
+    return spells if len(spells) <= _MOST_PARTS else [list(g) for _, g in groupby(week, _day)]
 
 
-def _fill(opening: list[_Slot], body: list[list[_Slot]], closing: list[_Slot], reach: int) -> None:
-    """Word the slots by weight: what must be said, what is worth it, then enough for `reach`."""
-    parts = [opening, *body, closing]
-    book, said = Phrasebook(PHRASES), Counter[str]()
-
-    def worth(slot: _Slot) -> float:
-        if slot.weight is None:
-            return math.inf
-        return slot.weight * _REPEAT_SHARE ** (
-            said[slot.line.key] * (slot.line.weight < _ESSENTIAL)
-        )
-
-    def add(least_worth: float, until: int, *, older_are_brief: bool = False) -> None:
-        waiting = [(slot, part) for part in parts for slot in part if not slot.sentence]
-        while waiting and sum(map(_words, parts)) < until:
-            slot, part = waiting.pop(max(range(len(waiting)), key=lambda at: worth(waiting[at][0])))
-            if worth(slot) < least_worth:
-                return
-            older = any(part is each for each in body[:-1])
-            if older and older_are_brief and _words(part) + _SENTENCE_WORDS > longest():
-                continue
-            slot.sentence = book.say(slot.line, slot.seed)
-            said[slot.line.key] += 1
-
-    def longest() -> int:
-        return max(_words(body[-1]), _OLDER_PASSAGE_WORDS)
-
-    add(_ESSENTIAL, MOST_WORDS - 3 * _SENTENCE_WORDS)
-    add(_WORTH_SAYING, _COMFORTABLE_WORDS, older_are_brief=True)
-    add(_FAINT, LEAST_WORDS, older_are_brief=True)
-    add(0, reach)
+def _fill(paragraphs: list[list[str]], choices: list[_Choice], enough: int) -> None:
+    """Add sentences in their turn, none twice, until there are `enough` words."""
+    for _, paragraph, sentence in sorted(choices, key=lambda choice: choice[0]):
+        told = [each for part in paragraphs for each in part]
+        if sentence not in told and len(" ".join(told).split()) < enough:
+            paragraph.append(sentence)
 
 
-def _words(slots: Sequence[_Slot]) -> int:
-    return len(_text(slots).split())
+def borrowed(week: Sequence[Talk]) -> str:
+    """In short, what a narrative without `borrow` leaves out."""
+    return f"{_about(Subjects(week), week)} {_wish(week)}".strip()
 
 
-def _text(slots: Sequence[_Slot]) -> str:
-    return " ".join(slot.sentence for slot in slots if slot.sentence)
+def _count(number: int, noun: str = "") -> str:
+    word = _NUMBERS[number] if number < len(_NUMBERS) else str(number)
+    return f"{word} {noun}{'' if number == 1 else 's'}" if noun else word
 
 
-def _paragraphs(opening: str, body: list[str], closing: str) -> list[str]:
-    *older, newest = body
-    if not opening:
-        return [*older, f"{newest} {closing}".strip()]
-    paragraphs = [opening]
-    for passage in older:
-        if len(paragraphs[-1].split()) < _PARAGRAPH_WORDS:
-            paragraphs[-1] += f" {passage}"
-        else:
-            paragraphs.append(passage)
-    if len(paragraphs) > 1 and len(paragraphs[-1].split()) < _PARAGRAPH_WORDS / 3:
-        paragraphs[-2:] = [" ".join(paragraphs[-2:])]
-    return [*paragraphs, newest, closing]
+def _times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number) or _count(number, "time")
+
+
+def _span(seconds: float) -> str:
+    if seconds >= 1.5 * HOUR:
+        return f"about {_count(round(seconds / HOUR), 'hour')}"
+    if seconds >= 8 * MINUTE:
+        return f"about {_count(5 * round(seconds / MINUTE / 5), 'minute')}"
+    return "a few minutes" if seconds >= 2 * MINUTE else "a minute or two"
+
+
+def _day(talk: Talk) -> date:
+    return date.fromtimestamp(talk.start)
+
+
+def _part_of_day(talk: Talk) -> str:
+    hour = datetime.fromtimestamp(talk.start).hour
+    return next(name for end, name in _PARTS.items() if hour < end)
+
+
+def _messages(talks: Sequence[Talk]) -> list[Message]:
+    return [message for talk in talks for message in talk.messages]
+
+
+def _overview(week: Sequence[Talk]) -> str:
+    days = len(set(map(_day, week)))
+    part, count = Counter(map(_part_of_day, week)).most_common(1)[0]
+    when = f", {'always' if count == len(week) else 'mostly'} starting in the {part}"
+    return (
+        f"Over the past week the user and I met {_times(len(week))}, on {_count(days, 'day')}"
+        f"{when if 2 * count > len(week) else ''}."
+    )
+
+
+def _about(subjects: Subjects | None, week: Sequence[Talk]) -> str:
+    named = subjects.of(week, 5) if subjects else []
+    return f"The work touched on the {listing(named)}." if named else ""
+
+
+def _lead(part: Sequence[Talk], today: date, named: list[str]) -> str:
+    day, first, last = weekday(part[0].start), _part_of_day(part[0]), _part_of_day(part[-1])
+    day = f"the previous {day}" if (today - _day(part[0])).days >= 7 else day
+    met = f"we met {_times(len(part))}"
+    if first != last:
+        met = f"On {day} {met}, first in the {first} and last in the {last}"
+    elif first == _PARTS[5]:
+        met = f"In the {first} of {day} {met}"
+    else:
+        met = f"On {day} {first} {met}"
+    return f"{met}, with our attention on the {listing(named)}." if named else f"{met}."
+
+
+def _feeling(part: Sequence[Talk]) -> str:
+    """The signs that the messages gave, in the order in which they first came."""
+    counts = Counter(sign for each in _messages(part) for sign in sorted(each.signs))
+    strongest = [sign for sign in _SIGNS if sign in counts][:3]
+    told = [
+        f"{_SIGNS[sign]} {'at one point' if count == 1 else 'more than once'}"
+        for sign, count in counts.items()
+        if sign in strongest
+    ]
+    return f"In {_name(part)} the user {listing(told)}." if told else ""
+
+
+def _name(part: Sequence[Talk]) -> str:
+    """Tells a part from the others of its day: `Monday's morning session`."""
+    first, last = _part_of_day(part[0]), _part_of_day(part[-1])
+    spell = f"{first.replace(' ', '-')} " if first == last else ""
+    return f"{weekday(part[0].start)}'s {spell}session{'s' if len(part) > 1 else ''}"
+
+
+def _details(part: Sequence[Talk], *, alone: bool) -> Iterator[str]:
+    """The most telling first. If the part is `alone`, the closing says how the user steered."""
+    messages, seconds = _messages(part), max(talk.seconds for talk in part)
+    one, most = ("The session",) * 2 if len(part) == 1 else ("One session", "Most sessions")
+    if not alone and (stops := sum(talk.stops or 0 for talk in part)):
+        yield f"The user stopped me or declined a step {_times(stops)}."
+    if planned := sum(talk.planned for talk in part):
+        which = one if len(part) == 1 else f"Of the {_count(len(part))}, {_count(planned)}"
+        yield f"{which} began from a plan that was already written."
+    requests = [f"{t.title} {''.join(m.said[:100] for m in t.messages[:1])}" for t in part]
+    for kind, cue in _KINDS.items():
+        if 2 * sum(bool(cue.search(each)) for each in requests) > len(part):
+            yield f"{most} started as a matter of {kind}."
+    if max(len(talk.messages) for talk in part) >= 2 * _ENOUGH:
+        yield f"{one} was a real back-and-forth, over many messages."
+    if seconds >= MINUTE:
+        which = one if len(part) == 1 else "The longest session"
+        yield f"{which} held {_span(seconds)} of active work."
+    asked = sum("?" in each.said or "？" in each.said for each in messages)
+    if asked > 1 and 3 * asked >= len(messages):
+        yield "The user often asked questions along the way."
+
+
+def _asides(part: Sequence[Talk], earlier: Sequence[Talk]) -> Iterator[str]:
+    """True but slight, for a week that would otherwise fall short of its length."""
+    if earlier and (days := (_day(part[0]) - _day(earlier[-1])).days) > 1:
+        yield f"Before {_name(part)}, {_count(days - 1, 'day')} had passed without a new one."
+    if max(len(talk.messages) for talk in part) < _ENOUGH:
+        each = "each of " if len(part) > 1 else ""
+        yield f"The user sent no more than a few messages in {each}{_name(part)}."
+    if all(talk.stops == 0 for talk in part):
+        yield f"Nothing that I began in {_name(part)} was interrupted."
+    if not any(message.signs for message in _messages(part)):
+        yield f"I could draw no particular mood from the wording of {_name(part)}."
+
+
+def _manner(week: Sequence[Talk]) -> Iterator[str]:
+    messages = [each for each in _messages(week) if WORD.search(each.said)]
+    if not messages:
+        return
+    language = Counter(t.language for t in week for _ in t.messages).most_common(1)[0][0]
+    if language != "English":
+        yield f"The user wrote mostly in {language}, whose tone this account cannot judge."
+        return
+    length = median(len(each.text.split()) for each in messages)
+    if len(messages) >= _ENOUGH:
+        style = "brief" if length <= 10 else "a sentence or two" if length <= 35 else "detailed"
+        yield f"The user's messages were typically {style}, around {_count(round(length), 'word')}."
+    if not any(each.signs for each in messages):
+        yield "I saw no clear sign of strong feeling, and claim none."
+
+
+def _trust(week: Sequence[Talk]) -> str:
+    """Interruptions say how closely the work was watched, and the pace how closely followed."""
+    stops = [talk.stops for talk in week if talk.stops is not None]
+    stopped = sum(map(bool, stops))
+    times = ([each.at for each in talk.messages if each.at] for talk in week)
+    gaps = [later - earlier for each in times for earlier, later in pairwise(each)]
+    pace = ""
+    if len(gaps) >= _ENOUGH and (gap := median(gaps)):
+        manner = "stayed close by" if gap < _QUICK else "came back at intervals"
+        pace = f" Within a conversation they {manner}, typically writing again after {_span(gap)}."
+    if not stops:
+        return pace.replace("they", "the user", 1).strip()
+    if not stopped:
+        return f"As for trust, the user never stopped me in the middle of a task.{pace}"
+    share = f"in {_count(stopped)} of {_count(len(stops), 'session')}"
+    if 2 * stopped >= len(stops):
+        where = share if len(stops) > 1 else _times(stops[0])
+        return f"As for trust, the user kept a hand on the work, stopping me {where}.{pace}"
+    return f"As for trust, the user mostly let me finish, and stopped me {share}.{pace}"
+
+
+def _wish(week: Sequence[Talk]) -> str:
+    wish = standing_wish(week)
+    return f"One wish came back in several sessions: {wish}." if wish else ""

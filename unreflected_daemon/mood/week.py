@@ -1,170 +1,152 @@
-"""The seven-day window, and how its sessions are grouped into stretches to be told in order."""
+"""Which sessions make up the week, and what the person said and did in each."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from unreflected_daemon.mood.idioms import Cue, Feeling
-from unreflected_daemon.mood.signals import Reading, is_activity, median, read_phases, read_session
-from unreflected_daemon.mood.topics import CODE
-from unreflected_daemon.sessions.model import Session
-from unreflected_daemon.support.times import DAY
+from unreflected_daemon.mood import speech, tone
+from unreflected_daemon.sessions.model import Event, Interrupt, Prompt, Reply, Session, ToolCall
+from unreflected_daemon.support.times import DAY, MINUTE
+from unreflected_daemon.support.words import sentences
 
 WINDOW = 7 * DAY
-_FEWEST_STRETCHES, _MOST_STRETCHES = 5, 6
-_PARTS = ((5, "small hours"), (12, "morning"), (17, "afternoon"), (22, "evening"), (24, "night"))
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_BREAK = 20 * MINUTE  # a longer silence is time away
+_RECORD_STOPS = ("claude", "codex", "opencode")
+# Nobody types the same long opening in this many sessions: a script or a template did.
+_PREAMBLE_SESSIONS, _PREAMBLE_CHARS = 3, 120
+_ECHO_CHARS = 30  # a shorter sentence may match the agent's by chance
+
+
+class Message(NamedTuple):
+    at: float | None
+    text: str  # as recorded
+    said: str  # the person's own words in it
+    signs: frozenset[tone.Sign]
+
+
+class Talk(NamedTuple):
+    """One session, as far as it tells of the person."""
+
+    opened: float  # as recorded; the window goes by this
+    start: float  # when the talking began
+    seconds: float  # active time, without breaks; 0 if the record does not show it
+    messages: tuple[Message, ...]
+    title: str  # empty where it only repeats the first request
+    branch: str
+    planned: bool  # it began with a plan that was handed over, and not with a message
+    language: str
+    stops: int | None  # interrupts and refused calls; None if the agent records neither
 
 
 def in_window(start: float | None, now: float) -> bool:
     return start is not None and now - WINDOW <= start <= now
 
 
-def _is_conversation(session: Session) -> bool:
-    """Not a scheduled job, an empty file, or a session that only cleared the screen."""
-    return not session.automated and any(map(is_activity, session.events))
+def weekday(moment: float) -> str:
+    return WEEKDAYS[datetime.fromtimestamp(moment).weekday()]
 
 
-def read_week(sessions: Iterable[Session], now: float) -> list[Reading]:
+def read_week(sessions: Iterable[Session], now: float) -> list[Talk]:
     """The conversations that started in the last seven days, oldest first."""
     chosen = [
-        session
-        for session in sorted(sessions, key=lambda session: session.id)
-        if in_window(session.started_at, now) and _is_conversation(session)
+        each
+        for each in sorted(sessions, key=lambda each: (each.started_at or 0, each.id))
+        if in_window(each.started_at, now)
+        and not each.automated
+        and any(map(_is_activity, each.events))
     ]
-    readings = [read_session(session, now) for session in chosen]
-    if len(chosen) <= 2:  # with no week's arc to tell, there is room for a session's own
-        readings = [
-            replace(reading, phases=read_phases(session, now))
-            for reading, session in zip(readings, chosen, strict=True)
-        ]
-    return sorted(readings, key=lambda reading: reading.start)
+    preamble = _preamble(chosen)
+    week, seen = [], set[Message | str]()
+    for talk in (_talk(each, preamble, now) for each in chosen):
+        # A forked session repeats its parent's messages, not always with their times.
+        fresh = tuple(each for each in talk.messages if seen.isdisjoint((each, each.text)))
+        week.append(talk._replace(messages=fresh))
+        seen.update(each for each in fresh if each.at)
+        seen.update(each.text for each in fresh if len(each.text) > _PREAMBLE_CHARS)
+    return sorted(week, key=lambda talk: talk.start)
 
 
-def next_change(readings: Sequence[Reading], starts: Iterable[float], now: float) -> float | None:
-    """When the oldest of `readings` leaves the window, or a future start enters it."""
-    leaves = [reading.opened + WINDOW + 1 for reading in readings]
+def next_change(week: Sequence[Talk], starts: Iterable[float], now: float) -> float | None:
+    """When the oldest session leaves the window, or a future start enters it."""
+    leaves = [talk.opened + WINDOW + 1 for talk in week]
     return min([*leaves, *(start for start in starts if start > now)], default=None)
 
 
-def date_of(reading: Reading) -> date:
-    return date.fromtimestamp(reading.start)
-
-
-def part_of_day(reading: Reading) -> str:
-    hour = datetime.fromtimestamp(reading.start).hour
-    return next(name for end, name in _PARTS if hour < end)
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """One session, a day's sessions, or the whole week's."""
-
-    readings: tuple[Reading, ...]
-
-    def __len__(self) -> int:
-        return len(self.readings)
-
-    def total(self, figure: Callable[[Reading], int]) -> int:
-        return sum(map(figure, self.readings))
-
-    def cue(self, name: Cue) -> int:
-        return self.total(lambda reading: reading.cues[name])
-
-    def feeling(self, name: Feeling) -> list[Reading]:
-        return [reading for reading in self.readings if name in reading.feelings]
-
-    @property
-    def day(self) -> date:
-        return date_of(self.readings[0])
-
-    @property
-    def slight(self) -> bool:
-        """Too little for a narrative of full length, which would be padding."""
-        return len(self) <= 2 and not any(reading.phases for reading in self.readings)
-
-    @property
-    def turns(self) -> int:
-        return self.total(lambda reading: reading.turns)
-
-    @property
-    def calls(self) -> int:
-        return self.total(lambda reading: reading.calls)
-
-    @property
-    def stops(self) -> int:
-        return self.total(lambda reading: reading.stops)
-
-    @property
-    def seconds(self) -> float:
-        return sum(reading.seconds or 0 for reading in self.readings)
-
-    @property
-    def typical_seconds(self) -> float:
-        return median([reading.seconds for reading in self.readings if reading.seconds])
-
-    @property
-    def english(self) -> bool:
-        """Whether most of what was typed could be read for tone."""
-        read = self.total(lambda reading: sum(reading.lengths) * reading.english)
-        return read > 0 and 2 * read >= sum(self.lengths)
-
-    @property
-    def lengths(self) -> list[int]:
-        return [length for reading in self.readings for length in reading.lengths]
-
-    @property
-    def gaps(self) -> list[float]:
-        return [gap for reading in self.readings for gap in reading.gaps]
-
-    @property
-    def overlaps(self) -> int:
-        """How many sessions began while the one before was still at work."""
-        return sum(
-            later.start + 60 < min(earlier.last, earlier.start + (earlier.seconds or 0))
-            for earlier, later in pairwise(self.readings)
-        )
-
-    @property
-    def subjects(self) -> list[str]:
-        """Each session's main kind of work, once."""
-        return list(dict.fromkeys(each.topics[0] for each in self.readings if each.topics))
-
-    @property
-    def topics(self) -> list[str]:
-        """The one or two kinds of work that took most of it."""
-        weights: Counter[str] = Counter()
-        for reading in self.readings:
-            for rank, topic in enumerate(reading.topics):
-                weights[topic] += (2 - rank) * (1 + min(reading.turns, 20) // 4)
-        if len(weights) > 1:
-            weights[CODE] //= 3  # the least telling of the names
-        covered = Counter(topic for reading in self.readings for topic in reading.topics)
-        ranked = [pair for pair in (+weights).most_common(2) if 4 * covered[pair[0]] >= len(self)]
-        return [topic for topic, weight in ranked if 3 * weight >= ranked[0][1]]
-
-
-def stretches(readings: Sequence[Reading]) -> list[Stretch]:
-    """The newest session alone, after the others in the finest grouping that stays readable."""
-    *older, newest = readings
-    groupings: tuple[Callable[[Reading], object], ...] = (
-        id,
-        lambda reading: (date_of(reading), part_of_day(reading)),
-        date_of,
+def _is_message(prompt: Prompt) -> bool:
+    is_bare_command = prompt.via == "command" and len(prompt.text.split()) == 1
+    return bool(prompt.text.strip()) and not (
+        prompt.subagent or prompt.via == "shell" or is_bare_command
     )
-    for key in groupings:
-        groups = [Stretch(tuple(group)) for _, group in groupby(older, key)]
-        if len(groups) < _MOST_STRETCHES:
-            break
-    singles = [Stretch((newest,))]
-    # Where it all fell on a day or two, there is room for more of the latest sessions.
-    while groups and len(groups) + len(singles) < _FEWEST_STRETCHES:
-        *rest, last = groups.pop().readings
-        singles.insert(0, Stretch((last,)))
-        groups += [Stretch(tuple(rest))] if rest else []
-    return [*groups, *singles]
+
+
+def _is_activity(event: Event) -> bool:
+    """Something said or done. `/clear` is neither, and may come hours before the talking."""
+    return isinstance(event, ToolCall) or (isinstance(event, Prompt) and _is_message(event))
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "0", text.strip())
+
+
+def _preamble(sessions: Sequence[Session]) -> set[str]:
+    """The lines that are shared by messages with the same long opening."""
+    seen: Counter[tuple[str, str]] = Counter()
+    for session in sessions:
+        texts = [_shape(each.text) for each in session.prompts if len(each.text) > _PREAMBLE_CHARS]
+        seen.update({(t[:_PREAMBLE_CHARS], line.strip()) for t in texts for line in t.split("\n")})
+    return {line for (_, line), count in seen.items() if line and count >= _PREAMBLE_SESSIONS}
+
+
+def _messages(events: Sequence[Event], preamble: set[str], now: float) -> Iterable[Message]:
+    echoes: set[str] = set()
+    for event in events:
+        if isinstance(event, Reply):
+            echoes.update(each for each in sentences(event.text) if len(each) >= _ECHO_CHARS)
+        elif isinstance(event, Prompt) and _is_message(event):
+            lines = event.text.split("\n")
+            text = "\n".join(line for line in lines if _shape(line) not in preamble)
+            fresh = text
+            for echo in echoes.intersection(sentences(text)):
+                fresh = fresh.replace(echo, "")
+            if text.strip():
+                said = speech.own_words(fresh)
+                at = event.at if in_window(event.at, now) else None
+                yield Message(at, text, said, tone.signs(said))
+
+
+def _stops(events: Sequence[Event]) -> int:
+    """Calls refused together are one stop, and sending a plan back is part of planning."""
+    marks = (
+        isinstance(event, Interrupt)
+        or (isinstance(event, ToolCall) and event.outcome == "rejected" and event.kind != "plan")
+        for event in events
+    )
+    return sum(stopped for stopped, _ in groupby(marks))
+
+
+def _talk(session: Session, preamble: set[str], now: float) -> Talk:
+    own = [event for event in session.events if not event.subagent]
+    messages = tuple(_messages(own, preamble, now))
+    opened = session.started_at or now
+    first = next(filter(_is_activity, session.events)).at
+    start = first if first and opened <= first <= now else opened
+    times = sorted(event.at for event in session.events if event.at and event.at >= start)
+    opening = session.title.removesuffix("…")
+    is_request = any(" ".join(each.text.split()).startswith(opening) for each in session.prompts)
+    return Talk(
+        opened=opened,
+        start=start,
+        seconds=sum(gap for a, b in pairwise(times) if (gap := b - a) <= _BREAK),
+        messages=messages,
+        title="" if is_request else session.title,
+        branch=session.branch or "",
+        planned=not is_request and "plan" in session.task.partition(":\n\n#")[0][-10:],
+        language=speech.language(" ".join(each.said for each in messages) or session.title),
+        stops=_stops(own) if session.agent in _RECORD_STOPS else None,
+    )
