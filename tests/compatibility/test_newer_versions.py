@@ -17,7 +17,7 @@ STATE, DATA = ".local/state/unreflected", ".local/share/unreflected"
 def from_the_future(path):
     if path.suffix == ".db":
         with contextlib.closing(sqlite3.connect(path)) as db:
-            db.execute("PRAGMA user_version = 2")
+            db.execute("PRAGMA user_version = 99")
     elif path.suffix == ".toml":
         write(path, path.read_text().replace("version = 1", 'version = 2\nlater = "key"'))
     else:

@@ -11,11 +11,13 @@ from freezegun import freeze_time
 
 from tests.helpers import UNREFLECTED, wait_for, write
 from tests.sessions.transcripts import PROJECT, Transcript, history, ids, outcomes, sessions
-from unreflected_daemon.sessions import reviews
+from unreflected_daemon.sessions import redacting, reviews
 from unreflected_daemon.sessions.library import find_sessions
 from unreflected_daemon.sessions.store import store_path
+from unreflected_daemon.support import redact
 from unreflected_daemon.support.config import SessionSettings
 from unreflected_daemon.support.errors import UserError
+from unreflected_daemon.support.paths import cache_dir
 from unreflected_daemon.support.times import DAY
 
 
@@ -191,3 +193,31 @@ def test_reviewed_state_starts_at_the_baseline_and_follows_growth():
     new.says("one more thing").save()
     reviews.mark_reviewed(history().summaries[1:], False)
     assert waiting() == ["new", "old"]
+
+
+def test_an_emptied_store_is_damage_and_a_deleted_one_is_not():
+    Transcript().works().save()
+    assert history().warnings == []
+    os.truncate(store_path(), 0)
+    assert [warning.code for warning in history().warnings] == ["store_damaged"]
+    os.unlink(store_path())
+    assert (history().warnings, ids()) == ([], ["one"])
+
+
+def test_better_rules_reach_digests_whose_transcripts_are_gone(monkeypatch):
+    secret = "Qm7NU" + "z4Bhie8Lg7"
+    line = f"API_KEY_PROD={secret} make seed"
+    transcript = Transcript().says(line).runs(line, f"Exit code 1\n{line}\n" * 90, True)
+    path = transcript.calls("Write", {"file_path": ".env", "content": line}).replies(line).save()
+    with monkeypatch.context() as earlier:
+        earlier.setattr(redact, "named_values", lambda *_: [])
+        earlier.setattr(redacting, "RULES_VERSION", redact.RULES_VERSION - 1)
+        (before,) = sessions()
+    path.unlink()
+    cached = write(Path(cache_dir(), "analyses/one"), line)
+    assert secret.encode() in stored_bytes()
+    with closing(sqlite3.connect(store_path())) as other:  # keeps the log from being deleted
+        other.execute("SELECT * FROM settings").fetchall()
+        (after,) = sessions()
+        assert secret.encode() not in stored_bytes() and not cached.exists()
+    assert repr(after) == repr(before).replace(secret, redact.MARK)

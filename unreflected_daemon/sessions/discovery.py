@@ -110,7 +110,7 @@ def _local(reader: Reader, project: str, found: Found) -> list[Source]:
             sources += reader.find(folder)
         else:
             sources += _recognised(files_under(folder, _ENDINGS), {}, found.warnings, named=False)
-    return [source._replace(home=project) for source in sources]
+    return sources
 
 
 def _has_content(source: Source) -> bool:
@@ -122,15 +122,36 @@ def _has_marker(reader: Reader, project: str | None) -> bool:
     return project is not None and any(os.path.isdir(os.path.join(project, m)) for m in marks)
 
 
-def discover(project: str | None, others: Iterable[str] = ()) -> Found:
-    """Every agent's sources for `project`; or for all, looking inside the `others` too.
+def _configured(places: Iterable[str], known: Known, found: Found) -> None:
+    """Add what `sessions.sources` names. A folder that is away, such as a disk, is a warning."""
+    seen = {source.path for source in found.sources}
+    for place in places:
+        try:
+            sources = _in_place(place, known, found)
+        except (OSError, UserError) as error:
+            found.searched.append(place)
+            reason = cause(error).removeprefix(f"{place}: ")
+            found.warnings.append(Notice("source_unreadable", place, f"not read: {reason}"))
+            continue
+        found.sources.extend(source for source in sources if source.path not in seen)
+        seen.update(source.path for source in sources)
 
+
+def discover(
+    project: str | None, folders: list[str], also: Iterable[str] = (), known: Known | None = None
+) -> Found:
+    """Every agent's sources for `project`, or for all, and those in the places `also` named.
+
+    History that is kept inside a project is looked for in `folders`.
     Agents whose marker folder the project has come first, which is the order shown to the user.
     """
     found = Found([], [], [], set())
     for reader in sorted(READERS.values(), key=lambda each: not _has_marker(each, project)):
-        folders = others if project is None else [project]
-        local = [source for folder in folders for source in _local(reader, folder, found)]
+        local = [
+            source._replace(home=project or folder)
+            for folder in folders
+            for source in _local(reader, folder, found)
+        ]
         found.sources.extend(local)
         if project is not None and any(map(_has_content, local)):
             found.local_agents.add(reader.AGENT)
@@ -138,4 +159,5 @@ def discover(project: str | None, others: Iterable[str] = ()) -> Found:
         for place in reader.places():
             found.searched.append(place)
             found.sources.extend(reader.find(place))
+    _configured(also, known or {}, found)
     return found

@@ -7,7 +7,7 @@ import os
 import shutil
 import sqlite3
 
-from unreflected_daemon.sessions import assemble
+from unreflected_daemon.sessions import assemble, moves
 from unreflected_daemon.sessions.assemble import Entry
 from unreflected_daemon.sessions.forgotten import set_forgotten
 from unreflected_daemon.sessions.projects import Atlas, Project, repository
@@ -18,9 +18,10 @@ from unreflected_daemon.support import paths
 from unreflected_daemon.support.errors import Notice, UserError
 
 
-def _erase(store: Store, project: Project) -> int:
-    entries = store.entries()
-    atlas = Atlas((entry.head for entry in entries), project)
+def _erase(store: Store, folder: str) -> int:
+    moved = moves.follow(store, [folder])
+    project, entries = Project(folder, moved), store.entries()
+    atlas = Atlas((entry.head for entry in entries), project, moved)
 
     def place(entry: Entry) -> str | None:
         return atlas.project(entry.head)
@@ -46,8 +47,9 @@ def _erase(store: Store, project: Project) -> int:
         db.executemany(
             "DELETE FROM reviews WHERE session = ?", [[review_key(s)] for s in summaries]
         )
-    db.execute("VACUUM")
-    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if project.path not in moved.values():  # else it keeps the old place's transcripts out
+            db.execute("DELETE FROM checkouts WHERE path = ?", [os.fsencode(project.path)])
+    store.compact()
     return len(summaries)
 
 
@@ -56,7 +58,7 @@ def forget(folder: str) -> tuple[int, list[Notice]]:
     project, store, warnings = Project(folder), Store(store_path()), list[Notice]()
     set_forgotten(project.path, True)
     try:
-        count = recovering(store, lambda: _erase(store, project), warnings)
+        count = recovering(store, lambda: _erase(store, project.path), warnings)
     except sqlite3.Error as error:
         raise UserError(
             f"{store.path}: {explain(error)}; not all is deleted yet, so try again"

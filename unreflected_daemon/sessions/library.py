@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import os
-import shlex
 import sqlite3
 import time
 from collections.abc import Sequence
 
-from unreflected_daemon.sessions import assemble, discovery
+from unreflected_daemon.sessions import absence, assemble, discovery, moves
 from unreflected_daemon.sessions.assemble import Entry, Summary
 from unreflected_daemon.sessions.discovery import Found, history_places
 from unreflected_daemon.sessions.forgotten import forgotten_projects
 from unreflected_daemon.sessions.model import Session
 from unreflected_daemon.sessions.projects import Atlas, Project
 from unreflected_daemon.sessions.readers.base import stem
+from unreflected_daemon.sessions.redacting import redact_again
 from unreflected_daemon.sessions.refresh import Progress, Refresh
 from unreflected_daemon.sessions.running import busy_ids, running_ids
 from unreflected_daemon.sessions.store import SourceState, Store, explain, recovering, store_path
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.config import SessionSettings
 from unreflected_daemon.support.errors import Notice
-from unreflected_daemon.support.text import inert, plural
+from unreflected_daemon.support.repository import main_checkout
 
 __all__ = ["History", "Summary", "find_sessions", "history_places"]
 
@@ -36,31 +36,44 @@ class History:
         self.warnings: list[Notice] = []
         self.searched: list[str] = []
         self.running = 0  # sessions left out because they have not ended
-        self._folder = None if sources else project
-        self._project = Project(self._folder) if self._folder else None
+        # The main checkout, at its present place. None for all projects, or for named sources.
+        self.project = None if sources or not project else Project(project).path
         self._named = [paths.absolute(source) for source in sources]
-        self._keep, self._quiet = settings.keep, quiet
-        self._forgotten = [Project(path) for path in forgotten_projects()]
-        self._barred = [*self._forgotten, *map(Project, settings.exclude)]
+        self._settings, self._quiet = settings, quiet
+        self._forgotten = forgotten_projects()
         self._store = Store(store_path())
+        self._elsewhere: set[str] = set()  # where other projects' sessions took place
 
-    def _discover(self) -> Found:
+    def _asked_and_barred(self) -> tuple[Project | None, list[Project]]:
+        here = self.project or main_checkout(paths.resolve_project(None))
+        moved = moves.follow(self._store, [] if self._named else [here])
+        self.project = moved.get(self.project or "", self.project)
+        barred = [Project(path, moved) for path in (*self._forgotten, *self._settings.exclude)]
+        return Project(self.project, moved) if self.project else None, barred
+
+    def _discover(
+        self, asked: Project | None, states: dict[str, SourceState], entries: list[Entry]
+    ) -> Found:
+        agents = {
+            path: each.agent for path, each in states.items() if each.agent and not each.problem
+        }
         if self._named:
-            states = self._store.sources().items()
-            agents = {path: each.agent for path, each in states if each.agent and not each.problem}
             return discovery.in_places(self._named, agents)
-        if self._folder:
-            return discovery.discover(self._folder)
-        known = {entry.head.root for entry in self._store.entries()} | {paths.resolve_project(None)}
-        return discovery.discover(None, sorted(filter(os.path.isdir, filter(None, known))))
+        if asked:
+            return discovery.discover(asked.path, asked.checkouts, self._settings.sources, agents)
+        known = {entry.head.root for entry in entries} | {paths.resolve_project(None)}
+        folders = sorted(filter(os.path.isdir, filter(None, known)))
+        return discovery.discover(None, folders, self._settings.sources, agents)
 
-    def _current(self, states: dict[str, SourceState], found: set[str]) -> list[Entry]:
-        """The stored digests, after deleting those that have outlived their source for too long."""
-        oldest = 0.0 if self._keep is None else time.time() - self._keep
+    def _unexpired(
+        self, entries: list[Entry], states: dict[str, SourceState], found: set[str]
+    ) -> list[Entry]:
+        """Deletes the digests that have outlived their source for too long."""
+        oldest = 0.0 if self._settings.keep is None else time.time() - self._settings.keep
         lost = {path for path in states.keys() - found if not os.path.lexists(path)}
         gone = self._store.gone()
         kept, expired = list[Entry](), list[Entry]()
-        for entry in self._store.entries():
+        for entry in entries:
             is_named = entry.path in lost and states[entry.path].named
             is_orphan = entry.path in lost or entry[:2] in gone
             is_old = (entry.head.ended_at or oldest) < oldest
@@ -69,32 +82,50 @@ class History:
         return kept
 
     def _search(self, progress: Progress | None) -> None:
+        redact_again(self._store)
+        asked, barred = self._asked_and_barred()
+        states, entries = self._store.sources(), self._store.entries()
+        found = self._discover(asked, states, entries)
         # A file that is asked for by name is read even while it grows.
         by_name = bool(self._named) and not any(map(os.path.isdir, self._named))
-        found, running = self._discover(), set() if by_name else running_ids()
-        live = [source for source in found.sources if stem(source.path) in running]
-        refresh = Refresh(self._store, self._project, self._barred, named=bool(self._named))
-        refresh.run([each for each in found.sources if each not in live], progress, self._quiet)
-        states, present = self._store.sources(), {source.path for source in found.sources}
+        running = set() if by_name else running_ids()
+        live = {source for source in found.sources if running and stem(source.path) in running}
+        refresh = Refresh(self._store, asked, barred, named=bool(self._named))
+        ended = [each for each in found.sources if each not in live]
+        if refresh.run(ended, states, progress, self._quiet):
+            states, entries = self._store.sources(), self._store.entries()
+        present = {source.path for source in found.sources}
         entries = [
             entry
-            for entry in self._current(states, present)
-            if self._is_in_view(entry, states.get(entry.path, SourceState("")), found, present)
+            for entry in self._unexpired(entries, states, present)
+            if self._is_in_view(entry, states.get(entry.path) or SourceState(""), found, present)
         ]
         if not by_name:
             running |= busy_ids(entry.head for entry in entries)
-        atlas = Atlas((entry.head for entry in entries), self._project)
-        left_out = {
+        left_out = self._summarise(entries, asked, barred, running) | {
             stem(source.path)
             for source in live
             if refresh.concerns(source, discovery.first_cwd(source.path))
         }
+        self.searched, self.running = found.searched, len(left_out)
+        if asked and not self.summaries:
+            self._elsewhere |= {each.unread_in for each in states.values() if each.unread_in}
+        self._gather_warnings(found, refresh, states)
+
+    def _summarise(
+        self, entries: list[Entry], asked: Project | None, barred: list[Project], running: set[str]
+    ) -> set[str]:
+        """Sets `summaries`, and gives the ids that were left out only because they are running."""
+        roots = {entry.head.root for entry in entries if entry.head.root and not self._named}
+        moved = moves.follow(self._store, sorted(roots))
+        atlas, left_out = Atlas((entry.head for entry in entries), asked, moved), set()
 
         def wanted(entry: Entry) -> bool:
             head = entry.head
-            if any(atlas.is_in(each, head) for each in self._barred):
+            if barred and any(atlas.is_in(each, head) for each in barred):
                 return False
-            if self._project and not atlas.is_in(self._project, head):
+            if asked and not atlas.is_in(asked, head):
+                self._elsewhere.add(atlas.project(head) or "")
                 return False
             if head.id in running:
                 left_out.add(head.id)
@@ -103,8 +134,7 @@ class History:
         self.summaries = assemble.summarise(
             entries, lambda entry: atlas.project(entry.head), self._store.body, wanted
         )
-        self.searched, self.running = found.searched, len(left_out)
-        self._gather_warnings(found, refresh, states)
+        return left_out
 
     def _gather_warnings(
         self, found: Found, refresh: Refresh, states: dict[str, SourceState]
@@ -163,34 +193,14 @@ class History:
 
     def empty_message(self) -> str:
         """Why there are no sessions, and what to do next."""
-        subject = f" for {inert(paths.with_tilde(self._folder))}" if self._folder else ""
-        if self._folder and any(each.holds(self._folder) for each in self._barred):
-            remedy = "Take it out of `exclude` under [sessions] in the configuration to read it."
-            if any(each.holds(self._folder) for each in self._forgotten):
-                folder = inert(shlex.quote(self._folder))
-                remedy = f"`unreflected forget --undo {folder}` lets its sessions in again."
-            return f"No session history found{subject}: you asked for it to be left out.\n{remedy}"
-        if self.running:
-            return (
-                f"No previous session history found{subject}: there is only "
-                f"{plural(self.running, 'session')} still running.\nTry again when it has ended."
-            )
-        if unread := [each for each in self.warnings if each.code.startswith("source_")]:
-            listed = "".join(f"\n  {inert(str(notice))}" for notice in unread)
-            return (
-                f"History was found, but could not be read:{listed}\n"
-                "Try again when the agent is idle, or name an export with --source PATH."
-            )
-        places = "".join(f"\n  {inert(paths.with_tilde(place))}" for place in self.searched)
-        advice = "Try --all for every project, or" if self._folder else "Try"
-        also = ""
-        if self._folder and os.path.isdir(os.path.join(self._folder, "memory", "log")):
-            also = "\nThis project has session logs: `unreflected reflect` goes through those."
-        elif self._folder and not os.path.isdir(self._folder):
-            also = "\nThat folder does not exist: check its spelling."
-        return (
-            f"No session history found{subject}. Searched:{places}\n"
-            f"{advice} --source PATH for transcripts that are kept elsewhere.{also}"
+        return absence.explain(
+            self.project,
+            forgotten=self._forgotten,
+            excluded=self._settings.exclude,
+            running=self.running,
+            warnings=self.warnings,
+            searched=self.searched,
+            elsewhere=self._elsewhere,
         )
 
 

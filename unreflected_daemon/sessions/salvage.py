@@ -12,16 +12,16 @@ from typing import Any
 
 import msgspec
 
-from unreflected_daemon.sessions.digest import Head
-from unreflected_daemon.sessions.store import SourceState, Store
+from unreflected_daemon.sessions.digest import DamagedError, Head
+from unreflected_daemon.sessions.store import SourceState, Store, create
 from unreflected_daemon.support import files
 from unreflected_daemon.support.errors import Notice
 from unreflected_daemon.support.text import plural
 
 ASIDE = ".damaged-"
-_TABLES = ("sources", "digests", "bodies", "reviews", "settings")
+_TABLES = ("sources", "digests", "bodies", "reviews", "settings", "checkouts")
 _MOST_MISSES = 5000  # row numbers tried beyond a damaged page before a table is given up
-_UNREADABLE = (sqlite3.Error, ValueError, TypeError, MemoryError)
+_UNREADABLE = (sqlite3.Error, ValueError, TypeError, MemoryError, DamagedError)
 
 
 def _is_sound(path: str) -> bool:
@@ -75,22 +75,20 @@ def _copy(old: sqlite3.Connection, new: sqlite3.Connection) -> tuple[int, set[st
             new.execute(
                 "REPLACE INTO sources VALUES (?, ?)", [row[0], msgspec.msgpack.encode(state)]
             )
-    for table in ("reviews", "settings"):
+    for table in ("reviews", "settings", "checkouts"):
         for row in _rows(old, table):
             with contextlib.suppress(*_UNREADABLE):
-                new.execute(f"REPLACE INTO {table} VALUES (?, ?)", row)
+                new.execute(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
     return saved, {os.fsdecode(path) for path, _ in heads if isinstance(path, bytes)}
 
 
 def repair(path: str) -> list[Notice]:
     with files.locked(path + ".lock"):
-        if _is_sound(path):  # another process got here first
+        if not os.path.exists(path) or _is_sound(path):  # another process got here first
             return []
         aside = f"{path}{ASIDE}{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
         fresh = Store(path + ".new")
-        for ending in ("", "-wal", "-shm"):
-            with contextlib.suppress(FileNotFoundError):
-                os.unlink(f"{path}.new{ending}")
+        create(path + ".new")
         with contextlib.closing(sqlite3.connect(path)) as old, fresh.transaction() as new:
             with contextlib.suppress(sqlite3.Error):
                 old.execute("PRAGMA writable_schema = ON")  # lets a cut-off file be read

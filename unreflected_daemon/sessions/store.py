@@ -10,7 +10,6 @@ import contextlib
 import errno
 import os
 import sqlite3
-import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
@@ -33,6 +32,10 @@ MIGRATIONS = (
         " PRIMARY KEY (path, key))",
         "CREATE TABLE reviews (session TEXT PRIMARY KEY, events INTEGER NOT NULL)",
         "CREATE TABLE settings (name TEXT PRIMARY KEY, value)",
+    ),
+    (
+        "CREATE TABLE checkouts (path BLOB PRIMARY KEY, identity TEXT NOT NULL,"
+        " now_at BLOB NOT NULL)",
     ),
 )
 GONE = "gone"  # the version of a digest whose session has left its source
@@ -85,6 +88,31 @@ def is_damage(error: BaseException) -> bool:
     return isinstance(error, DamagedError | msgspec.DecodeError | UnicodeDecodeError)
 
 
+def _migrate(db: sqlite3.Connection) -> None:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        for step in MIGRATIONS[db.execute("PRAGMA user_version").fetchone()[0] :]:
+            for statement in step:
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def create(path: str) -> None:
+    """Put an empty store there. It appears whole, so one without tables is known to be damaged."""
+    draft = path + ".part"
+    for name in (draft, path):
+        for ending in ("-wal", "-shm"):  # SQLite would replay a leftover log into the new file
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(name + ending)
+    os.close(os.open(draft, os.O_CREAT | os.O_TRUNC | os.O_RDWR, files.PRIVATE))
+    with contextlib.closing(sqlite3.connect(draft, isolation_level=None)) as db:
+        db.execute("PRAGMA page_size = 16384")
+        db.execute("PRAGMA journal_mode = WAL")
+        _migrate(db)
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # closing would do so, but hide a full disk
+    os.replace(draft, path)
+
+
 class Store:
     """Connects on first use, and again after `close`. Without a path it lives in memory."""
 
@@ -95,10 +123,10 @@ class Store:
     @property
     def db(self) -> sqlite3.Connection:
         if self._connection is None:
-            if self.path:
-                files.make_private_dir(os.path.dirname(self.path))
-                if not os.path.exists(self.path):  # closing a descriptor would drop SQLite's locks
-                    os.close(os.open(self.path, os.O_CREAT | os.O_RDWR, files.PRIVATE))
+            if self.path and not os.path.exists(self.path):
+                with files.locked(self.path + ".lock"):
+                    if not os.path.exists(self.path):
+                        create(self.path)
             self._connection = sqlite3.connect(
                 self.path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None
             )
@@ -113,25 +141,12 @@ class Store:
         version = db.execute("PRAGMA user_version").fetchone()[0]
         if version > len(MIGRATIONS):
             raise UserError(f"{self.path}: was written by a newer unreflected; upgrade to read it")
+        if self.path and version < 1:
+            raise DamagedError("the store is empty")
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA secure_delete = ON")
-        if version == len(MIGRATIONS):
-            return
-        db.execute("PRAGMA page_size = 16384")
-        deadline = time.monotonic() + _WAIT_SECONDS
-        while True:  # this one statement does not wait for another process by itself
-            try:
-                db.execute("PRAGMA journal_mode = WAL")
-                break
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
-        with self.transaction():
-            for step in MIGRATIONS[db.execute("PRAGMA user_version").fetchone()[0] :]:
-                for statement in step:
-                    db.execute(statement)
-            db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        if version < len(MIGRATIONS):
+            _migrate(db)
 
     def close(self) -> None:
         if self._connection is not None and self.path:
@@ -170,6 +185,32 @@ class Store:
         row = self.db.execute(query, [os.fsencode(entry.path), entry.key]).fetchone()
         return row[0] if row else None
 
+    def _put(self, path: bytes, digest: Digest) -> None:
+        key, version, head, body = digest
+        row = [path, key, version, msgspec.msgpack.encode(head)]
+        self.db.execute("REPLACE INTO digests VALUES (?, ?, ?, ?)", row)
+        self.db.execute("REPLACE INTO bodies VALUES (?, ?, ?)", [path, key, body])
+
+    def rewrite(self, change: Callable[[Digest], Digest]) -> int:
+        """Pass each digest through `change`, and count them. Other processes can work meanwhile."""
+        query = (
+            "SELECT version, CAST(head AS BLOB), body FROM digests JOIN bodies USING (path, key)"
+            " WHERE path = ? AND key = ?"
+        )
+        names = self.db.execute("SELECT path, key FROM digests").fetchall()
+        for path, key in names:
+            with self.transaction() as db:
+                for version, head, body in db.execute(query, [path, key]).fetchall():
+                    old = Digest(key, version, msgspec.msgpack.decode(head, type=Head), body)
+                    if (new := change(old)) != old:
+                        self._put(path, new)
+        return len(names)
+
+    def compact(self) -> None:
+        """Leave no trace of what was deleted or replaced, in the file or in its log."""
+        self.db.execute("VACUUM")
+        self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def save(self, updates: list[Update]) -> None:
         if not updates:
             return
@@ -179,12 +220,8 @@ class Store:
                 path = os.fsencode(update.path)
                 if update.state is not None:
                     db.execute("REPLACE INTO sources VALUES (?, ?)", [path, encode(update.state)])
-                for key, version, head, body in update.digests:
-                    db.execute(
-                        "REPLACE INTO digests VALUES (?, ?, ?, ?)",
-                        [path, key, version, encode(head)],
-                    )
-                    db.execute("REPLACE INTO bodies VALUES (?, ?, ?)", [path, key, body])
+                for digest in update.digests:
+                    self._put(path, digest)
                 db.executemany(
                     "UPDATE digests SET version = ? WHERE path = ? AND key = ?",
                     [(GONE, path, key) for key in update.gone],

@@ -65,7 +65,9 @@ def _read(request: Request) -> tuple[History, discovery.Found]:
     history = find_sessions(None, settings, quiet=quiet)
     known = {summary.project for summary in history.summaries if summary.project}
     found = discovery.discover(
-        None, sorted({*known, *request.log_projects, *request.config.mood.projects})
+        None,
+        sorted({*known, *request.log_projects, *request.config.mood.projects}),
+        settings.sources,
     )
     # History that a project keeps in its own folder is found only once it has been asked for.
     if unknown := {source.home for source in found.sources if source.home} - known:
