@@ -1,6 +1,7 @@
 """Every test runs in a throwaway home folder, cut off from the desktop and from any agent."""
 
 import os
+import signal
 import tarfile
 import time
 from typing import NamedTuple
@@ -18,6 +19,8 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and so would every command that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -4,5 +4,5 @@ The supported interface is the two commands, their JSON and their files. Every m
 one is private.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["__version__"]

@@ -1,13 +1,23 @@
+import contextlib
 import json
+import os
 import re
+import sys
+
+import pytest
 
 from tests.cli import fix_workspace
 from tests.helpers import configure, write
 from tests.platforms import not_on_macos
 from tests.sessions.transcripts import Transcript
 from tests.watching import STATE, make_project
+from unreflected_daemon.backlog.status import blank_status, status_file
+from unreflected_daemon.daemon import checks
+from unreflected_daemon.daemon.instance import Instance
+from unreflected_daemon.daemon.nudging import desktop as notifying
 from unreflected_daemon.fixes.ledger import ledger_path
 from unreflected_daemon.sessions.store import store_path
+from unreflected_daemon.support import stored
 
 
 def test_a_fresh_machine_has_no_problems_but_next_steps(unreflected):
@@ -40,8 +50,34 @@ def test_broken_settings_are_a_problem(unreflected):
 def test_only_notify_sends_a_notification(unreflected, desktop, start_daemon, dev):
     daemon = start_daemon(dev)
     assert f"✓ Daemon: pid {daemon.process.pid}, native" in unreflected("doctor").out
-    assert unreflected("doctor", "--notify").code == 0
+    code, out, _ = unreflected("doctor", "--notify")
+    assert code == 0
+    assert re.search(r"✓ Notifications: dunst \d.*, over D-Bus; a test was sent", out)
+    assert "release" not in out
     assert [title for title, _ in desktop.read_all()] == ["unreflected"]
+
+
+@pytest.mark.parametrize(("named", "shown"), [({}, "0.1.0"), ({"release": "0.0.1"}, "0.0.1")])
+def test_a_daemon_of_another_release_is_noticed(unreflected, named, shown):
+    running = {"pid": os.getpid(), "mode": "native", "watches": 1, **named}
+    stored.save(status_file(), blank_status() | {"generated_at": "2026", "daemon": running})
+    with contextlib.ExitStack() as stack:
+        stack.callback(Instance().release)
+        for command in ("doctor", "status"):
+            assert f"daemon runs release {shown}, and this is" in unreflected(command).out
+    assert "release" not in unreflected("status").out
+
+
+def test_on_macos_it_names_the_app_to_allow(home, monkeypatch):
+    import desktop_notifier.main
+    from desktop_notifier.backends.dummy import DummyNotificationCenter
+
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(desktop_notifier.main, "get_backend_class", lambda: DummyNotificationCenter)
+    monkeypatch.setattr(notifying, "OSASCRIPT", str(write(home / "osascript")))
+    back_end, permission = checks.notifications(send=False)
+    assert "osascript" in back_end.text
+    assert "allow Script Editor in System Settings" in permission.remedy
 
 
 def test_counts_sessions_and_names_what_cannot_be_read(unreflected, home):

@@ -58,6 +58,7 @@ def test_the_buttons(desktop, start_daemon, dev, home, unreflected, monkeypatch)
     desktop.wait_until_displayed()
     desktop.press("Snooze")
     daemon.wait_for_hold("snooze")
+    desktop.wait_until_displayed(0)
     assert "snoozed until" in unreflected("status").out
     unreflected("snooze", "--off")
     daemon.wait_for_hold("told")

@@ -1,3 +1,4 @@
+import os
 import plistlib
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ from unreflected_daemon.daemon.service import launchd, systemd
 from unreflected_daemon.daemon.service.spec import Spec, current_spec
 from unreflected_daemon.support.config import load_config
 from unreflected_daemon.support.config_edit import save_roots
+from unreflected_daemon.support.errors import UserError
 
 ODD_NAMES = ["a b", "100%h", "$HOME ${HOME}", 'say "hi"', "it's", "back\\slash", "é<&>", "a\nb"]
 
@@ -29,6 +31,39 @@ def test_the_plist_holds_any_path():
         ODD_NAMES,
         spec.environment,
     )
+
+
+@pytest.fixture
+def launchctl(home, monkeypatch):
+    """Takes the exit statuses of `bootstrap`, of which the last repeats; gives a file of calls."""
+
+    def stand_in(*codes):
+        cases = " ".join(f"{n}) code={code};;" for n, code in enumerate(codes, 1))
+        script = f"""#!/bin/sh
+            [ "$1" = print ] && exit 113
+            [ "$1" = bootstrap ] || exit 0
+            echo >> ~/calls
+            case $(grep -c '' ~/calls) in {cases} *) code={codes[-1]};; esac
+            echo "Bootstrap failed: $code" >&2; exit $code"""
+        write(home / "bin/launchctl", script).chmod(0o755)
+        monkeypatch.setenv("PATH", f"{home}/bin:{os.environ['PATH']}")
+        return home / "calls"
+
+    return stand_in
+
+
+def test_bootstrap_is_retried_while_launchd_unloads(launchctl):
+    calls = launchctl(5, 5, 5, 0)
+    launchd.start()
+    assert calls.read_text() == "\n" * 4
+
+
+@pytest.mark.parametrize("code", [5, 1])
+def test_a_lasting_refusal_is_reported(launchctl, monkeypatch, code):
+    launchctl(code)
+    monkeypatch.setattr(launchd, "_BOOTOUT_SECONDS", 0.2)
+    with pytest.raises(UserError, match=f"Bootstrap failed: {code}"):
+        launchd.start()
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")

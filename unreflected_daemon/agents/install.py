@@ -47,7 +47,8 @@ def _noting(receipt: Receipt, steps: list[Step]) -> Receipt:
 
 
 def _perform(step: Step) -> Step:
-    files.remove_leftovers(step.path)
+    if step.data is None:  # a write sweeps for itself
+        files.remove_leftovers(step.path)
     try:
         if step.data is not None:
             os.makedirs(os.path.dirname(step.path), exist_ok=True)

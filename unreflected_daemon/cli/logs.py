@@ -26,8 +26,8 @@ FOUND = 1
 _MOST_PROCESSES = 4
 
 
-def build_parser() -> argparse.ArgumentParser:
-    parser = Parser(
+def build_parser(kind: type[Parser] = Parser) -> Parser:
+    parser = kind(
         prog="unreflected-logs",
         usage="%(prog)s [OPTIONS] [DIRECTORY]",
         description="List the session logs in memory/log/ that have not been reflected on.",

@@ -5,7 +5,6 @@ A command's module has `configure(parser)` and `run(args) -> int`.
 
 from __future__ import annotations
 
-import argparse
 import importlib
 import sys
 from collections.abc import Collection, Sequence
@@ -34,9 +33,9 @@ COMMANDS = {
 }
 
 
-def build_parser(configured: Collection[str] = COMMANDS) -> argparse.ArgumentParser:
+def build_parser(configured: Collection[str] = COMMANDS, kind: type[Parser] = Parser) -> Parser:
     """The parser, with the arguments of the `configured` commands filled in."""
-    parser = Parser(
+    parser = kind(
         prog="unreflected",
         description="Notice what your coding agents keep getting wrong, fix it, and see it stop.",
         epilog="New here? Run `unreflected demo`, or `unreflected history` inside a project.",

@@ -29,8 +29,9 @@ class Parser(argparse.ArgumentParser):
     def refuse(self, unknown: list[str]) -> NoReturn:
         """Name the arguments that nothing took, and the option that may have been meant."""
         import difflib
+        import re
 
-        options = [name for action in self._actions for name in action.option_strings]
+        options = re.findall(r"(?:^  |, )(--?\w[\w-]*)", self.format_help(), re.MULTILINE)
         close = difflib.get_close_matches(unknown[0].partition("=")[0], options, n=1)
         meant = f"; did you mean {close[0]}?" if close else ""
         self.error(f"unrecognized arguments: {inert(' '.join(unknown))}{meant}")

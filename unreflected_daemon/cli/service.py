@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import sys
 
 from unreflected_daemon.cli import output, status_view
 from unreflected_daemon.cli.log_places import offer_places_below_roots
@@ -49,6 +50,8 @@ def _install(args: argparse.Namespace) -> int:
         print(f"  folder names, the logs in {places}, and .reflection-state.json.")
     if config.sessions.enabled:
         _describe_transcripts()
+    if sys.platform == "darwin":
+        print("macOS hides nudges until you allow them; `unreflected doctor --notify` says how.")
     print(f"Roots and other settings are in {_shown(paths.config_file())}.\n")
     print(status_view.text(status) if status else "It is still scanning; see `unreflected status`.")
     offer_places_below_roots(config)

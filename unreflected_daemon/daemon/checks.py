@@ -15,8 +15,8 @@ from unreflected_daemon.backlog.index import scan
 from unreflected_daemon.backlog.projects import BAD_STATE
 from unreflected_daemon.backlog.status import warnings_of
 from unreflected_daemon.daemon.logfile import log_file
-from unreflected_daemon.daemon.nudging.desktop import Desktop, Undelivered
-from unreflected_daemon.daemon.observed import current_status
+from unreflected_daemon.daemon.nudging.desktop import BY_OSASCRIPT, Desktop, Undelivered
+from unreflected_daemon.daemon.observed import OTHER_RELEASE, current_status
 from unreflected_daemon.daemon.service.control import platform_manager
 from unreflected_daemon.daemon.service.spec import current_spec
 from unreflected_daemon.support import files, paths
@@ -152,31 +152,46 @@ def daemon() -> Iterator[Result]:
     watches = plural(running["watches"], "watch", "watches")
     yield Result("ok", f"Daemon: pid {running['pid']}, {running['mode']}, {watches}")
     for notice in warnings_of(status):
-        if remedy := _DAEMON_REMEDIES.get(notice.code):
+        if notice.code == OTHER_RELEASE:
+            text, _, restart = notice.message.partition("; ")
+            yield Result("note", text.capitalize(), restart)
+        elif remedy := _DAEMON_REMEDIES.get(notice.code):
             yield Result("note", f"The daemon reports: {notice}", remedy)
 
 
 def notifications(*, send: bool) -> Iterator[Result]:
     try:
-        asyncio.run(_try_desktop(send))
+        back_end = asyncio.run(_try_desktop(send))
     except Undelivered as error:
         remedy = (
             "run this in your desktop session, with a notification server such as dunst or mako"
         )
         if sys.platform != "linux":
-            remedy = "allow notifications in the system settings"
+            remedy = "allow notifications for Python in the system settings"
         yield Result("problem" if send else "note", f"Notifications: {error}", remedy)
         return
-    done = "a test was sent" if send else "available; `unreflected doctor --notify` sends a test"
-    yield Result("ok", f"Notifications: {done}")
+    done = "a test was sent" if send else "`unreflected doctor --notify` sends a test"
+    yield Result("ok", f"Notifications: {back_end}; {done}")
+    if sys.platform == "darwin":
+        yield _macos_permission(back_end)
     if sys.platform == "linux" and not shutil.which("xdg-open"):
         yield Result("note", "The Open button needs xdg-open", "install xdg-utils")
 
 
-async def _try_desktop(send: bool) -> None:
+def _macos_permission(back_end: str) -> Result:
+    """macOS does not tell a program that its notifications are hidden, so this is always said."""
+    sender = "Script Editor" if back_end == BY_OSASCRIPT else "Python"
+    remedy = f"if the test does not appear, allow {sender} in System Settings > Notifications"
+    if back_end == BY_OSASCRIPT:
+        remedy += '; it is listed once you have run `display notification "hello"` in it'
+    return Result("note", f"macOS shows our nudges only if {sender} may notify", remedy)
+
+
+async def _try_desktop(send: bool) -> str:
     desktop = Desktop()
-    if send:
-        await desktop.show("unreflected", "Notifications work. A nudge will look like this.", {})
+    if not send:
+        return await desktop.probe()
+    try:
+        return await desktop.show("unreflected", "Notifications work. A nudge looks like this.", {})
+    finally:
         desktop.disconnect()
-    else:
-        await desktop.probe()

@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import Callable, Sequence
 
+from unreflected_daemon import __version__
 from unreflected_daemon.backlog.status import Status, add_warnings, blank_status
 from unreflected_daemon.daemon.instance import Instance
 from unreflected_daemon.daemon.nudging.nudger import Nudger
@@ -157,6 +158,7 @@ class Daemon:
         mode = self._watcher.mode
         status["daemon"] = {
             "pid": os.getpid(),
+            "release": __version__,
             "started_at": self._started_at,
             "mode": mode,
             "watches": self._watcher.watches,

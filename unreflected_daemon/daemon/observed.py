@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from unreflected_daemon import __version__
 from unreflected_daemon.backlog.status import Status, add_warnings, blank_status, read_status
 from unreflected_daemon.daemon import instance
 from unreflected_daemon.support import stored
 from unreflected_daemon.support.errors import Notice
 
 NOT_RUNNING, STARTING = "daemon_not_running", "daemon_starting"
+OTHER_RELEASE = "daemon_other_release"
+_UNNAMED_RELEASE = "0.1.0"  # the only one whose status does not name it
 
 
 def current_status() -> Status:
@@ -24,5 +27,11 @@ def current_status() -> Status:
             notices.append(Notice(STARTING, None, "the daemon has not written its status yet"))
         else:
             notices.append(Notice(NOT_RUNNING, None, "no daemon is running"))
+    elif (release := status["daemon"].get("release", _UNNAMED_RELEASE)) != __version__:
+        message = (
+            f"the daemon runs release {release}, and this is {__version__}; restart it with "
+            "`unreflected service install`, or stop and start `unreflected-logs --watch`"
+        )
+        notices.append(Notice(OTHER_RELEASE, None, message))
     add_warnings(status, notices)
     return status

@@ -8,7 +8,7 @@ import os
 import time
 
 from unreflected_daemon.backlog.status import Status, status_file
-from unreflected_daemon.support import files, stored
+from unreflected_daemon.support import stored
 from unreflected_daemon.support.errors import cause
 from unreflected_daemon.support.times import iso
 
@@ -21,7 +21,6 @@ class Publisher:
         self._wanted: Status | None = None
         self._written: Status | None = None
         self.due = math.inf  # when to try again after a failure, on the monotonic clock
-        files.remove_leftovers(status_file())
 
     def publish(self, status: Status) -> None:
         self._wanted = status

@@ -114,8 +114,9 @@ def _reversal(entry: Entry, others: Sequence[Edit]) -> list[Write]:
 
 
 def _carry_out(writes: list[Write], attempt: Attempt, entry: Entry) -> None:
-    for edit in attempt.edits:
-        files.remove_leftovers(edit.target)
+    written = {edit.target for edit, _, new in writes if new is not None}  # these sweep themselves
+    for target in {edit.target for edit in attempt.edits} - written:
+        files.remove_leftovers(target)
     advice = (
         f". Once that is put right, `unreflected fix apply {entry.id}` completes the fix, "
         f"and `unreflected fix undo {entry.id}` removes it."

@@ -10,17 +10,18 @@ import html
 import logging
 import os
 import sys
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from unreflected_daemon.support.errors import cause
 
 if TYPE_CHECKING:
-    from desktop_notifier import DesktopNotifier
+    from desktop_notifier.backends.base import DesktopNotifierBackend
 
 TIMEOUT = 5.0
 OSASCRIPT = "/usr/bin/osascript"
+BY_OSASCRIPT = "osascript, without buttons"
 _SCRIPT = ("on run a", "display notification (item 3 of a) with title (item 2 of a)", "end run")
 Buttons = Mapping[str, Callable[[], object]]  # the first also answers a click on the text
 
@@ -30,29 +31,34 @@ class Undelivered(Exception):
 
 
 class Desktop:
-    """Each notification gets a connection of its own, so a restarted bus leaves nothing stale."""
+    """Each notification gets a connection of its own, so a restarted bus leaves nothing stale.
+
+    This uses desktop-notifier's back ends directly: its front class cannot close a connection.
+    """
 
     def __init__(self) -> None:
-        self._notifier: DesktopNotifier | None = None
+        self._notifier: DesktopNotifierBackend | None = None
         self._pump: asyncio.Task[None] | None = None
         self._closing: asyncio.Task[None] | None = None
 
-    async def show(self, title: str, body: str, buttons: Buttons) -> None:
-        """Replace what is shown. Raises `Undelivered`."""
+    async def show(self, title: str, body: str, buttons: Buttons) -> str:
+        """Replace what is shown, and name the back end that did it. Raises `Undelivered`."""
         await self.withdraw()
         try:
             async with asyncio.timeout(TIMEOUT):
-                if not (await self._connect() and await self._send(title, body, buttons)):
-                    await _show_with_osascript(title, body)
+                if await self._connect() and await self._send(title, body, buttons):
+                    return await self._name()
+                await _show_with_osascript(title, body)
+                return BY_OSASCRIPT
         except Exception as error:  # each platform's back end has exceptions of its own
             self.disconnect()
             raise _undelivered(error) from error
 
-    async def probe(self) -> None:
-        """Raises `Undelivered` if there is nothing to show notifications."""
+    async def probe(self) -> str:
+        """Name the back end. Raises `Undelivered` if there is nothing to show notifications."""
         try:
             async with asyncio.timeout(TIMEOUT):
-                await self._connect()
+                return await self._name() if await self._connect() else BY_OSASCRIPT
         except Exception as error:
             raise _undelivered(error) from error
         finally:
@@ -60,13 +66,11 @@ class Desktop:
 
     async def withdraw(self, patience: float = TIMEOUT) -> None:
         if self._notifier is not None:
-            await _clear(self._notifier, patience)
+            await _try(self._notifier.clear_all(), patience)
         self.disconnect()
 
     def disconnect(self) -> None:
-        # desktop-notifier has no way to close its D-Bus connection, and would leak each one.
-        bus = getattr(getattr(self._notifier, "_backend", None), "bus", None)
-        if bus is not None:
+        if (bus := getattr(self._notifier, "bus", None)) is not None:
             with contextlib.suppress(Exception):
                 bus.disconnect()
         if self._pump is not None:
@@ -77,10 +81,10 @@ class Desktop:
         """False where osascript must stand in."""
         if sys.platform == "linux":
             _find_session_bus()
-        from desktop_notifier import DesktopNotifier
+        from desktop_notifier.main import get_backend_class
 
         logging.getLogger("desktop_notifier").setLevel(logging.ERROR)  # we report failures, once
-        self._notifier = DesktopNotifier("unreflected", app_icon=None)
+        self._notifier = get_backend_class()("unreflected")
         # Without an app bundle, macOS gets a back end that drops everything and claims success.
         if await self._notifier.get_capabilities():
             return True
@@ -88,32 +92,41 @@ class Desktop:
             raise Undelivered("this platform has no supported notification service")
         return False
 
+    @property
+    def _server(self) -> Any:
+        """The proxy of org.freedesktop.Notifications, or None where there is no D-Bus."""
+        return getattr(self._notifier, "interface", None)
+
+    async def _name(self) -> str:
+        if self._server is None:
+            return "Notification Center" if sys.platform == "darwin" else "Windows notifications"
+        name, _vendor, version, _protocol = await self._server.call_get_server_information()
+        return f"{name} {version}, over D-Bus"
+
     async def _send(self, title: str, body: str, buttons: Buttons) -> bool:
         """False where osascript must stand in: macOS may refuse a bundle that is not signed."""
-        from desktop_notifier import Button
+        from desktop_notifier import Button, Notification
 
         assert self._notifier is not None
-        notifier, dispatched = self._notifier, asyncio.Event()
-        # Some servers leave a notification on screen after a press, and desktop-notifier forgets
-        # its id at that moment, so it could never be withdrawn.
-        ids = getattr(notifier._backend, "_platform_to_interface_notification_identifier", {})
-        as_sent: dict[int, str] = {}
+        dispatched, pressed = asyncio.Event(), asyncio.Event()
 
         def press(action: Callable[[], object]) -> None:
-            ids.update(as_sent)
-            self._closing = asyncio.create_task(_clear(notifier, TIMEOUT)) if as_sent else None
+            pressed.set()
             action()
 
         buttons = {label: functools.partial(press, action) for label, action in buttons.items()}
-        await self._notifier.send(
+        if hasattr(self._server, "on_action_invoked"):
+            self._close_when(pressed)
+        await self._notifier.request_authorisation()
+        notification = Notification(
             title,
             # On Linux the body is markup; the title never is.
             html.escape(body, quote=False) if sys.platform == "linux" else body,
-            buttons=[Button(label, on_pressed=action) for label, action in buttons.items()],
+            buttons=tuple(Button(label, on_pressed=action) for label, action in buttons.items()),
             on_clicked=next(iter(buttons.values()), None),
             on_dispatched=dispatched.set,
         )
-        as_sent.update(ids)
+        await self._notifier.send(notification)
         if sys.platform == "darwin":
             if dispatched.is_set():
                 self._pump = asyncio.create_task(_pump_cocoa(self._notifier))
@@ -121,16 +134,33 @@ class Desktop:
             raise Undelivered("the notification server refused the notification")
         return dispatched.is_set()
 
+    def _close_when(self, pressed: asyncio.Event) -> None:
+        """Some servers leave a notification on screen after a press, when the library forgets it.
 
-async def _clear(notifier: DesktopNotifier, patience: float) -> None:
+        The signal comes for every program's notifications. The library hears it first, so
+        `pressed` is set only for ours.
+        """
+        server = self._server
+
+        def invoked(number: int, _action: str) -> None:
+            if pressed.is_set():
+                pressed.clear()
+                self._closing = asyncio.create_task(_try(server.call_close_notification(number)))
+
+        server.on_action_invoked(invoked)
+
+
+async def _try(closing: Awaitable[object], patience: float = TIMEOUT) -> None:
     with contextlib.suppress(Exception):  # already dismissed, or the server is gone
         async with asyncio.timeout(patience):
-            await notifier.clear_all()
+            await closing
 
 
 def _undelivered(error: Exception) -> Undelivered:
     if isinstance(error, Undelivered):
         return Undelivered(*error.args)
+    if isinstance(error, TimeoutError) and sys.platform == "darwin":
+        return Undelivered("macOS does not answer; it may be asking whether to allow notifications")
     if isinstance(error, TimeoutError):
         return Undelivered("the notification server does not answer")
     if getattr(error, "type", "") == "org.freedesktop.DBus.Error.ServiceUnknown":
@@ -161,7 +191,7 @@ async def _show_with_osascript(title: str, body: str) -> None:
             process.kill()
 
 
-async def _pump_cocoa(notifier: DesktopNotifier) -> None:
+async def _pump_cocoa(notifier: DesktopNotifierBackend) -> None:
     """macOS delivers button presses through the main thread's run loop, which asyncio is not."""
     library = ctypes.CDLL("/System/Library/Frameworks/CoreFoundation.framework/CoreFoundation")
     mode = ctypes.c_void_p.in_dll(library, "kCFRunLoopDefaultMode")

@@ -7,7 +7,7 @@ import math
 import os
 
 from unreflected_daemon.daemon.nudging.policy import Memory
-from unreflected_daemon.support import files, paths, stored
+from unreflected_daemon.support import paths, stored
 from unreflected_daemon.support.errors import Notice, cause
 
 log = logging.getLogger(__name__)
@@ -19,7 +19,6 @@ class MemoryFile:
 
     def __init__(self) -> None:
         self._path = os.path.join(paths.state_dir(), "nudges.json")
-        files.remove_leftovers(self._path)
         self._writable = True
         self.memory = Memory()
         self.trouble: Notice | None = None

@@ -11,7 +11,9 @@ from unreflected_daemon.daemon.service.spec import Spec
 from unreflected_daemon.support.errors import UserError, cause
 
 LABEL = "dev.unreflected.daemon"
-_BOOTOUT_SECONDS = 10
+_BOOTOUT_SECONDS = 10  # twice as long as launchd is reported to take to let go of an agent
+_STILL_UNLOADING = 5  # the exit status of `bootstrap` meanwhile: an input/output error
+_PAUSE = 0.1
 
 
 def _domain() -> str:
@@ -52,7 +54,14 @@ def is_active() -> bool:
 def start() -> None:
     stop()
     call("launchctl", "enable", f"{_domain()}/{LABEL}")
-    call("launchctl", "bootstrap", _domain(), service_file())
+    bootstrap = ("launchctl", "bootstrap", _domain(), service_file())
+    deadline = time.monotonic() + _BOOTOUT_SECONDS
+    while (code := call(*bootstrap, check=False).returncode) == _STILL_UNLOADING:
+        if time.monotonic() > deadline:
+            break
+        time.sleep(_PAUSE)
+    if code:
+        call(*bootstrap)  # a last try, which raises launchctl's own reason
 
 
 def stop() -> None:
@@ -61,7 +70,7 @@ def stop() -> None:
     while is_active():  # bootout returns before it is done
         if time.monotonic() > deadline:
             raise UserError(f"launchd did not unload {LABEL}; try again")
-        time.sleep(0.1)
+        time.sleep(_PAUSE)
 
 
 def forget() -> None:
