@@ -107,4 +107,4 @@ def test_a_fix_whose_file_is_gone_is_noted(unreflected, home):
     assert "fixes.json: 1 applied" in unreflected("doctor").out
     for path in project.glob("*.md"):
         path.unlink()
-    assert f"! Fix {name} counts as applied" in unreflected("doctor").out
+    assert f"! Fix {name} was applied, but is not in place" in unreflected("doctor").out

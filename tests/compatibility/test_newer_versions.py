@@ -21,7 +21,7 @@ def from_the_future(path):
     elif path.suffix == ".toml":
         write(path, path.read_text().replace("version = 1", 'version = 2\nlater = "key"'))
     else:
-        write(path, json.dumps({"version": 2, "another": ["shape"]}))
+        write(path, json.dumps({"version": 99, "another": ["shape"]}))
     return path.read_bytes()
 
 

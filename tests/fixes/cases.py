@@ -4,6 +4,9 @@ import json
 
 from tests.builders import START, fails, runs, session
 from unreflected_daemon.agents.changes import Change, Fix
+from unreflected_daemon.agents.drafts import Mend
+from unreflected_daemon.agents.placing import place
+from unreflected_daemon.app.workspace import load_workspace
 from unreflected_daemon.findings.matcher import Matcher, Pattern
 from unreflected_daemon.findings.model import Finding, Impact, Report, Risk, Scope
 from unreflected_daemon.fixes.actions import apply_fix, undo_fix
@@ -20,6 +23,10 @@ MATCHER = Matcher(
 def note(project, draft=RULE, section="Testing", name="CLAUDE.md", **fields):
     change = Change(path=str(project / name), section=section, draft=draft, action="append")
     return Fix(artifact="docs", changes=(change,), why="It is read first.", **fields)
+
+
+def mend(project, old, text=None, line=1):
+    return place(load_workspace(str(project), []), Mend("CLAUDE.md", line, old, text, "Why."))
 
 
 def hook(project, name="guard"):
@@ -75,7 +82,7 @@ def apply(project, fix, id="aaaaaa", day=0):
 
 
 def undo(project, id="aaaaaa"):
-    return undo_fix(entry(project, id), START)
+    return undo_fix(entry(project, id), START, str(project))
 
 
 def history(project, hits=0, clean=0, day=-1):

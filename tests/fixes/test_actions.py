@@ -199,7 +199,7 @@ def test_the_ledger_is_private_and_a_newer_or_broken_one_is_never_overwritten(pr
     apply(project, note(project))
     assert os.stat(ledger_path()).st_mode & 0o777 == 0o600
     known = entry(project)
-    for text, message in (('{"version": 2, "entries": 7}', "newer"), ('{"vers', "cannot be read")):
+    for text, message in (('{"version": 99, "entries": 7}', "newer"), ('{"vers', "cannot be read")):
         path = write(ledger_path(), text)
         with pytest.raises(UserError, match=message):
             dismiss(known)

@@ -11,6 +11,7 @@ import pytest
 
 from tests.fixes.cases import apply, entry, hook, note, snapshot, undo
 from tests.helpers import REPOSITORY, write
+from unreflected_daemon.agents.changes import Change
 from unreflected_daemon.fixes.ledger import ledger_path, load_ledger
 
 # Forks once for each line of input, so that the imports are paid for once.
@@ -47,9 +48,14 @@ for n in range(5):
 """
 
 
+def _removal(project):
+    path = str(project / "AGENTS.md")
+    return Change(path=path, section=None, draft="", action="remove", old="Old.", line=3)
+
+
 def _apply(project):
     fix = hook(project)
-    changes = (*note(project).changes, *fix.changes)
+    changes = (*note(project).changes, _removal(project), *fix.changes)
     apply(project, type(fix)(artifact="hook", changes=changes, why=""))
 
 
@@ -70,6 +76,7 @@ def _reset(project):
     for folder in (project, os.path.dirname(ledger_path())):
         shutil.rmtree(folder, ignore_errors=True)
     write(project / "CLAUDE.md", "# App\r\n\r\n## Testing\r\n- One.")
+    write(project / "AGENTS.md", "# App\n\nOld.\n")
 
 
 @pytest.mark.parametrize("recovery", ACTIONS)

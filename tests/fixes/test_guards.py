@@ -55,7 +55,8 @@ def test_only_a_user_level_fix_goes_to_the_agent_folder(home, project, monkeypat
         ("CLAUDE.md", "AGENTS.md"),
     ],
 )
-def test_no_new_file_hides_the_instructions_of_another_agent(project, present, new):
+def test_no_new_file_hides_the_instructions_of_another_agent(home, project, present, new):
+    write(home / ".config/opencode/opencode.json")
     write(project / present, "Rules.\n")
     with pytest.raises(UserError, match=f"from reading ~/app/{present}"):
         apply(project, note(project, name=new))
@@ -83,3 +84,7 @@ def test_warnings(home, project):
     assert codes(note(project, f"- See {home}/bin.", name="CLAUDE.local.md")) == []
     write(project / "CLAUDE.md", "- rule\n" * 199)
     assert codes(note(project)) == ["long_instructions"]
+    write(project / "CLAUDE.md")
+    assert codes(note(project, name="AGENTS.md")) == ["hides_instructions"]
+    (project / "AGENTS.md").hardlink_to(project / "CLAUDE.md")
+    assert codes(note(project)) == ["hard_link"]

@@ -18,6 +18,16 @@ from unreflected_daemon.fixes.markdown import append, remove
         ("```\n## Tests\n```\n", "```\n## Tests\n```\n\n## Tests\n\n- new\n"),
         ("## Tests\n\n```\nopen\n", "## Tests\n\n- new\n\n```\nopen\n"),
         ("---\nk: v\n# Tests\n---\n", "---\nk: v\n# Tests\n---\n\n## Tests\n\n- new\n"),
+        ("## Tests\n- a\n---\n# B\n", "## Tests\n- a\n- new\n---\n# B\n"),
+        ("## Tests\n1. ```\n   # a\n   ```\n", "## Tests\n1. ```\n   # a\n   ```\n\n- new\n"),
+        (
+            "<!-- x:start -->\n## Tests\n<!-- x:end -->\n",
+            "<!-- x:start -->\n## Tests\n<!-- x:end -->\n\n## Tests\n\n- new\n",
+        ),
+        (
+            "## Tests\n- a\n\n<!-- x v2 -->\n- b\n<!-- /x -->\n",
+            "## Tests\n- a\n- new\n\n<!-- x v2 -->\n- b\n<!-- /x -->\n",
+        ),
         (
             "## Tests\n- a\n\n<!-- BEGIN tool -->\n## Tool\n",
             "## Tests\n- a\n- new\n\n<!-- BEGIN tool -->\n## Tool\n",

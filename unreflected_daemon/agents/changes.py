@@ -25,7 +25,7 @@ class Change(Struct, frozen=True, kw_only=True):
     after: str | None = None  # the line that an appended draft will follow
     executable: bool = False
     first: bool = False  # an appended draft goes right below the file's title instead
-    old: str | None = None  # whole lines
+    old: str | None = None  # whole lines; for `create`, our earlier version of the file
     line: int = 0  # where `old` began, from 1; it is still found after it has moved
     spared: int = 0  # how many copies of `old` the file holds once the change is made
 

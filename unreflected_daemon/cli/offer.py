@@ -112,7 +112,7 @@ def _decide(proposal: Proposal) -> bool:
 def _edited(fix: Fix) -> Fix:
     changes = []
     for change in fix.changes:
-        if change.action in ("append", "create"):
+        if change.action in ("append", "create", "replace"):
             draft = ask.edit_text(change.draft.rstrip("\n") + "\n", os.path.basename(change.path))
             if not draft.strip():
                 raise UserError("the edited draft is empty, so it stays as it was")

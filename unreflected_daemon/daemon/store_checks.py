@@ -9,7 +9,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from unreflected_daemon.daemon.checks import MOST_LISTED, Result, usable_config
+from unreflected_daemon.fixes import repairs
 from unreflected_daemon.fixes.ledger import ledger_path, load_ledger
+from unreflected_daemon.fixes.presence import in_place
 from unreflected_daemon.fixes.reconcile import settled
 from unreflected_daemon.sessions.library import find_sessions
 from unreflected_daemon.sessions.readers import READERS
@@ -100,9 +102,10 @@ def ledger() -> Iterator[Result]:
     if entries:
         yield from _privacy(ledger_path())
     for entry in entries:
-        edits = [edit for attempt in entry.attempts for edit in attempt.edits]
         if entry.attempts and entry.attempts[-1].unfinished:
             yield Result("problem", f"Fix {entry.id} is half done", settled(entry) or "")
-        elif lost := [edit.target for edit in edits if not os.path.exists(edit.target)]:
-            text = f"Fix {entry.id} counts as applied, but {with_tilde(lost[0])} is gone"
-            yield Result("note", text, f"restore it, or run `unreflected fix undo {entry.id}`")
+        elif entry.state == "applied" and not in_place(entry):
+            remedy = f"`unreflected fix apply {entry.id}` puts it back, and `fix undo` forgets it"
+            yield Result("note", f"Fix {entry.id} was applied, but is not in place", remedy)
+        elif repairs.repaired(entry):
+            yield Result("note", f"Fix {entry.id} needs a repair", repairs.offer(entry))

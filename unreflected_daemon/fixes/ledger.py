@@ -13,7 +13,7 @@ from unreflected_daemon.fixes.model import Edit, Entry
 from unreflected_daemon.support import files, paths
 from unreflected_daemon.support.errors import UserError, cause
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 is a part of it, and so is read as it stands
 SIZE_LIMIT = 200 * files.MB
 _LATEST = 1e11  # the year 5138
 
@@ -42,9 +42,12 @@ def _check(entry: Entry) -> None:
         raise ValueError(f"{entry.id} has an impossible time")
     places = (entry.project, *entry.sources, *entry.seen_in)
     places += tuple(change.path for attempt in attempts for change in attempt.fix.changes)
+    places += tuple(attempt.tree for attempt in attempts)
     places += tuple(edit.target for attempt in attempts for edit in attempt.edits)
     if any("\0" in place for place in filter(None, places)):
         raise ValueError(f"{entry.id} has an impossible path")
+    if any(e.change.action == "remove" and len(e.gap) != 3 for a in attempts for e in a.edits):
+        raise ValueError(f"{entry.id} lacks the lines that it removed")
 
 
 def load_ledger() -> list[Entry]:

@@ -5,7 +5,6 @@ These types are a stored format: a field may be added with a default, but never 
 
 from __future__ import annotations
 
-import os
 from typing import Literal
 
 from msgspec import Struct
@@ -13,6 +12,7 @@ from msgspec import Struct
 from unreflected_daemon.agents.changes import Change, Fix
 from unreflected_daemon.findings.matcher import Matcher
 from unreflected_daemon.findings.model import Finding
+from unreflected_daemon.fixes import checkouts
 
 State = Literal["applied", "undone", "dismissed"]
 
@@ -38,6 +38,7 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     before: str | None  # SHA-256 of its contents; None if there was no file
     after: str
     splice: Splice
+    gap: tuple[bytes, ...] = ()  # the lines above a removal, in it and below it
     # What exists only because of fixes, this one or earlier ones, and goes once it is empty.
     own_sections: tuple[str, ...] = ()
     own_file: bool = False
@@ -54,6 +55,7 @@ class Attempt(Struct, frozen=True, kw_only=True, omit_defaults=True):
     before: Tally = Tally()  # counted on that day, since old transcripts expire
     # Stored before the first file is touched and cleared after the last, so a crash leaves it set.
     unfinished: Literal["apply", "undo"] | None = None
+    tree: str | None = None  # the checkout that its paths are in, if not the entry's project
 
 
 class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -62,6 +64,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     title: str
     kind: str
     matcher: Matcher
+    repository: str | None = None  # its identity, by which it is known when it has moved
     seen_in: tuple[str, ...] = ()  # the projects that its sessions name
     source: str | None = None  # where its transcripts are, if not in the agents' own stores
     more_sources: tuple[str, ...] = ()
@@ -77,10 +80,10 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return (self.source, *self.more_sources) if self.source else ()
 
     def is_of(self, project: str | None) -> bool:
-        """A project is the same one by whichever symbolic link it was reached."""
+        """A project is the same in its worktrees and clones, and after it has been moved."""
         if self.project is None or project is None or self.project == project:
             return self.project == project
-        return os.path.realpath(self.project) == os.path.realpath(project)
+        return checkouts.are_of_one_project(self.project, self.repository, project)
 
     def applies_in(self, project: str | None) -> bool:
         return self.project is None or self.is_of(project)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import difflib
 import os
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,12 +13,13 @@ from msgspec.structs import replace
 
 from unreflected_daemon.agents.changes import Fix
 from unreflected_daemon.fixes import edits, guards
+from unreflected_daemon.fixes.markdown import shared_start
 from unreflected_daemon.fixes.model import Edit, Entry
-from unreflected_daemon.support import files, paths
+from unreflected_daemon.support import paths
 from unreflected_daemon.support.errors import Notice, UserError, cause
 from unreflected_daemon.support.markdown import line_texts
 
-SIZE_LIMIT = 5 * files.MB
+_CONTEXT = 3  # lines
 
 
 class Write(NamedTuple):
@@ -30,13 +32,6 @@ class Plan(NamedTuple):
     writes: list[Write]
     edits: list[Edit]  # those of the writes, and those already in place that the fix relies on
     warnings: list[Notice]
-
-
-def read(path: str) -> bytes | None:
-    try:
-        return files.read_bytes(path, SIZE_LIMIT)
-    except FileNotFoundError:
-        return None
 
 
 @contextlib.contextmanager
@@ -58,7 +53,7 @@ def plan_fix(fix: Fix, entry: Entry, in_place: Sequence[Edit]) -> Plan:
             continue
         with about(change.path):
             target = guards.allowed_target(change, fix, entry)
-            old = contents[target] if target in contents else read(target)
+            old = contents[target] if target in contents else edits.read(target)
             new = contents[target] = edits.changed(old, change)
         known = [*in_place, *plan.edits]
         earlier = [edit for edit in known if edit.target == target]
@@ -69,7 +64,7 @@ def plan_fix(fix: Fix, entry: Entry, in_place: Sequence[Edit]) -> Plan:
         edit = replace(edit, own_folders=tuple(_own_folders(target, known)))
         plan.edits.append(edit)
         plan.writes.append(Write(edit, old, new))
-        plan.warnings.extend(guards.cautions(change, fix, edits.as_text(new)))
+        plan.warnings.extend(guards.cautions(change, fix, entry, edits.as_text(new)))
     return plan
 
 
@@ -83,13 +78,21 @@ def _own_folders(target: str, known: list[Edit]) -> Iterator[str]:
 
 
 def diff(write: Write) -> list[str]:
+    """Only the part that differs is compared: `difflib` is slow on a long file."""
     name = paths.with_tilde(write.edit.change.path)
-    return list(
-        difflib.unified_diff(
-            line_texts(edits.as_text(write.old)),
-            line_texts(edits.as_text(write.new)),
-            "/dev/null" if write.old is None else name,
-            "/dev/null" if write.new is None else name,
-            lineterm="",
-        )
+    old, new = line_texts(edits.as_text(write.old)), line_texts(edits.as_text(write.new))
+    head = shared_start(old, new)
+    tail = max(shared_start(old[head:][::-1], new[head:][::-1]) - _CONTEXT, 0)
+    head = max(head - _CONTEXT, 0)
+    lines = difflib.unified_diff(
+        old[head : len(old) - tail],
+        new[head : len(new) - tail],
+        "/dev/null" if write.old is None else name,
+        "/dev/null" if write.new is None else name,
+        n=_CONTEXT,
+        lineterm="",
     )
+    return [
+        re.sub(r"(?<=[-+])\d+", lambda at: str(int(at[0]) + head), line) if line[0] == "@" else line
+        for line in lines
+    ]

@@ -80,6 +80,7 @@ def _fix(fix: Fix) -> Document:
             "section": change.section,
             "draft": change.draft,
             "action": change.action,
+            "old": change.old,
             "after": change.after,
             "executable": change.executable,
         }

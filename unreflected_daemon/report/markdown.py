@@ -119,8 +119,9 @@ def _action(finding: Finding, project: str | None) -> Iterator[str]:
     else:
         yield from _prose(wording.ARTIFACTS[finding.fix.artifact], "Proposed fix")
         for change in finding.fix.changes:
-            yield f"- **Where**: {_line(wording.where(change, project))}\n- **Draft content**:"
-            yield _fenced(change.draft)
+            yield f"- **Where**: {_line(wording.where(change, project))}"
+            if change.draft:
+                yield from ("- **Draft content**:", _fenced(change.draft))
         if finding.model_draft:
             yield from (f"- **{wording.MODEL_DRAFT}**:", _fenced(finding.model_draft))
         yield f"- **Why this works**: {_line(finding.fix.why)}"

@@ -184,7 +184,7 @@ def _action(finding: Finding, project: str | None, drafts: bool, screen: Termina
         yield from part("Proposed fix", wording.ARTIFACTS[finding.fix.artifact])
         for change in finding.fix.changes:
             yield from screen.prose(wording.where(change, project), 3, lead="Where:")
-            if drafts or change.action == "manual":
+            if change.draft and (drafts or change.action == "manual"):
                 yield from screen.prose("", 3, lead="Draft content:")
                 yield from screen.verbatim(change.draft)
         if finding.model_draft:

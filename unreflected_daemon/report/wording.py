@@ -146,6 +146,11 @@ def where(change: Change, project: str | None) -> str:
     place = code(short_path(change.path, project))
     if change.action == "create":
         return f"new {'executable ' * change.executable}file {place}"
+    if change.old:
+        verb = {"replace": "in place of", "remove": "removing"}.get(change.action, "by hand, at")
+        return f"{place}, line {change.line}, {verb} {code(shorten(change.old, 70))}"
+    if change.first:
+        return f"{place}, at the top"
     if change.section:
         place += f' § "{change.section}"'
     if change.after:

@@ -39,7 +39,7 @@ def generated_parts(lines: Sequence[str]) -> list[Generated]:
         if not (found := _MARKER.fullmatch(line)) or _FOR_FORMATTERS.search(line):
             continue
         marker = (found[1] or found[2]).strip()
-        key = "".join(_name(marker).casefold().split()[:1])
+        key = "".join(_name(marker).casefold().split()[:1]).rstrip(":-_")
         if not _CLOSES.search(marker):
             if key not in opened or _OPENS.search(marker):
                 opened[key] = at, marker

@@ -8,11 +8,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.tree import SyntaxTreeNode
 
 from unreflected_daemon.support.generated import generated_parts
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_ITEM = re.compile(r"(?:([-*+])|\d{1,9}[.)])(?:\s|$)")
+_ENDS_LIST = re.compile(r"#{1,6}(?:\s|$)|```|~~~|<!--|>|([-*_])(?: *\1){2,}\s*$")
 _FIELD = re.compile(r"[\w-]+:")
 
 
@@ -43,35 +46,69 @@ def line_texts(text: str) -> list[str]:
     return [line.rstrip("\r\n") for line in split_lines(text)]
 
 
-def _front_matter(lines: list[str]) -> int:
+def front_matter_size(lines: list[str]) -> int:
     """How many lines it takes; the parser would read it as a rule and a heading."""
     if len(lines) > 2 and lines[0].rstrip() == "---" and _FIELD.match(lines[1]):
         return next((n for n, line in enumerate(lines[1:], 2) if line.rstrip() == "---"), 0)
     return 0
 
 
+def _source(lines: list[str]) -> str:
+    skipped = front_matter_size(lines)
+    return "\n".join([""] * skipped + lines[skipped:])
+
+
 def parse(text: str) -> SyntaxTreeNode:
     """The tree of blocks, without front matter. Inline text stays as it was written."""
-    lines = line_texts(text)
-    skipped = _front_matter(lines)
     parser = MarkdownIt("commonmark").enable("table").disable("inline")
-    return SyntaxTreeNode(parser.parse("\n".join([""] * skipped + lines[skipped:])))
+    return SyntaxTreeNode(parser.parse(_source(line_texts(text))))
 
 
-def blocks(text: str) -> list[Block]:
+def _whole_list(state: StateBlock, start: int, last: int, silent: bool) -> bool:
+    """A rule for the parser that does not look inside a list, where most of its time would go."""
+
+    def line(number: int) -> str:
+        return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
+
+    if state.is_code_block(start) or not (item := _ITEM.match(line(start))):
+        return False
+    if silent:
+        return True
+    for end in range(start + 1, last + 1):
+        if end == last or state.isEmpty(end) or state.sCount[end] >= state.sCount[start] + 2:
+            continue
+        if _ENDS_LIST.match(line(end)):
+            break
+        if other := _ITEM.match(line(end)):
+            item = other
+        elif state.isEmpty(end - 1):
+            break
+    state.line = end
+    state.push("bullet_list" if item[1] else "ordered_list", "", 0).map = [start, end]
+    return True
+
+
+@functools.lru_cache(maxsize=8)
+def blocks(text: str) -> tuple[Block, ...]:
+    """The outermost ones. A table counts as a paragraph, and lists that touch as one."""
     lines = line_texts(text)
-    found = [Block("front_matter", 0, size)] if (size := _front_matter(lines)) else []
-    for node in parse(text).children:
-        start, end = node.map or (0, 0)
+    found = [Block("front_matter", 0, size)] if (size := front_matter_size(lines)) else []
+    parser = MarkdownIt("commonmark").disable("inline")
+    parser.block.ruler.at("list", _whole_list, {"alt": ["paragraph", "reference", "blockquote"]})
+    tokens = parser.parse(_source(lines))
+    for at, token in enumerate(tokens):
+        if token.level or not token.map:
+            continue
+        start, end = token.map
         while end > start + 1 and not lines[end - 1].strip():
             end -= 1
-        if node.type == "heading":
-            found.append(Block("heading", start, end, int(node.tag[1]), node.children[0].content))
-        elif node.type == "fence" and not _closes(lines[start + 1 : end], node.markup):
+        if token.type == "heading_open":
+            found.append(Block("heading", start, end, int(token.tag[1]), tokens[at + 1].content))
+        elif token.type == "fence" and not _closes(lines[start + 1 : end], token.markup):
             found.append(Block("unclosed", start, end))
         else:
-            found.append(Block(node.type, start, end))
-    return found
+            found.append(Block(token.type.removesuffix("_open"), start, end))
+    return tuple(found)
 
 
 def _closes(lines: list[str], fence: str) -> bool:
