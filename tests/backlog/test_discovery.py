@@ -1,3 +1,4 @@
+import marshal
 import os
 
 import pytest
@@ -91,7 +92,14 @@ def _cannot_fork():
     raise BlockingIOError
 
 
-@pytest.mark.parametrize("fork", [os.fork, _cannot_fork])
+def _fork_a_child_that_fails(fork=os.fork):
+    """It takes jobs, but never reports."""
+    if not (pid := fork()):
+        marshal.dumps = None
+    return pid
+
+
+@pytest.mark.parametrize("fork", [os.fork, _cannot_fork, _fork_a_child_that_fails])
 @needs_any_bytes_in_names
 def test_several_processes_find_what_one_does(home, monkeypatch, fork):
     for number in range(300):

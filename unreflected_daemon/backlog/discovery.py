@@ -6,10 +6,10 @@ import os
 import re
 import stat
 import sys
+from collections import namedtuple
 from collections.abc import Callable
 
 from unreflected_daemon.backlog.names import LOG_FOLDER
-from unreflected_daemon.support.records import NamedTuple
 
 MEMORY = "memory"
 _TOOL_FOLDERS = tuple(
@@ -17,13 +17,14 @@ _TOOL_FOLDERS = tuple(
 )
 MARKER_FILES = frozenset({"pyvenv.cfg", "CACHEDIR.TAG"})
 _NOTABLE = MARKER_FILES | {MEMORY, "node_modules"}
+_BELOW_MEMORY = os.sep + MEMORY
 _OPEN_TO_ALL = 0o555
 
 
-class Rules(NamedTuple):
-    exclude: tuple[str, ...] = ()
-    default_excludes: bool = True
-    also: tuple[str, ...] = ()  # globs for more logs, below a project
+class Rules(namedtuple("Rules", "exclude default_excludes also", defaults=((), True, ()))):
+    exclude: tuple[str, ...]
+    default_excludes: bool
+    also: tuple[str, ...]  # globs for more logs, below a project
 
 
 def holds_logs(directory: str) -> bool:
@@ -51,9 +52,15 @@ class Explorer:
         This runs once for every directory of a scan. Raises `OSError`.
         """
         if directory.endswith(_TOOL_FOLDERS) and self._may_skip(directory):
-            return [], os.path.lexists(directory + os.sep + MEMORY)
-        if self._device is not None and self._is_leaf(directory):
-            return [], False
+            return [], _has_memory(directory)
+        if self._device is not None:
+            # Half of all directories have no subdirectory, which is cheaper to ask than to list.
+            info = os.stat(directory)
+            is_leaf = info.st_nlink == 2 and info.st_dev == self._device
+            if (
+                is_leaf and info.st_mode & _OPEN_TO_ALL == _OPEN_TO_ALL
+            ):  # else it may need a warning
+                return [], _has_memory(directory)
         below = []
         has_memory = has_marker = False
         for entry in os.scandir(directory):  # it closes itself at its end, or on an error
@@ -68,20 +75,14 @@ class Explorer:
             below = [path for path in below if not self._excluded(path)]
         return below, has_memory
 
-    def _is_leaf(self, directory: str) -> bool:
-        """Half of all directories have no subdirectory, which is cheaper to ask than to list."""
-        info = os.stat(directory)
-        return (
-            info.st_nlink == 2
-            and info.st_dev == self._device
-            and info.st_mode & _OPEN_TO_ALL == _OPEN_TO_ALL  # else listing it may warrant a warning
-            and not os.access(directory + os.sep + MEMORY, os.F_OK, follow_symlinks=False)
-        )
-
     def _may_skip(self, directory: str) -> bool:
         logs = directory + os.sep + LOG_FOLDER
         is_project = os.access(logs, os.F_OK) and os.path.isdir(logs)  # `access` is far cheaper
         return self._default_excludes and directory != self._root and not is_project
+
+
+def _has_memory(directory: str) -> bool:
+    return os.access(directory + _BELOW_MEMORY, os.F_OK, follow_symlinks=False)
 
 
 def _device_counting_links(root: str) -> int | None:

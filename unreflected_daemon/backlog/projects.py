@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import namedtuple
 from collections.abc import Callable
 
 from unreflected_daemon.backlog import state
@@ -15,17 +16,18 @@ from unreflected_daemon.backlog.names import (
     owner_of,
 )
 from unreflected_daemon.support.errors import Notice, cause
-from unreflected_daemon.support.records import NamedTuple
 
 BAD_STATE = "state_malformed"
 
 
-class Project(NamedTuple):
+class Project(
+    namedtuple("Project", "path logs unreflected warnings links", defaults=[(), (), (), ()])
+):
     path: str
-    logs: tuple[str, ...] = ()  # by name (see `names`), in order
-    unreflected: tuple[str, ...] = ()
-    warnings: tuple[Notice, ...] = ()
-    links: tuple[str, ...] = ()  # log names that are symbolic links, dangling ones too
+    logs: tuple[str, ...]  # by name (see `names`), in order
+    unreflected: tuple[str, ...]
+    warnings: tuple[Notice, ...]
+    links: tuple[str, ...]  # log names that are symbolic links, dangling ones too
 
     @property
     def log_folder(self) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping
 from unreflected_daemon.backlog import names
 from unreflected_daemon.support import paths, stored
 from unreflected_daemon.support.errors import Notice
-from unreflected_daemon.support.records import TYPE_CHECKING
 from unreflected_daemon.support.text import encodable
 
+TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
     from typing import Any
 

@@ -10,10 +10,10 @@ from unreflected_daemon.backlog.discovery import MARKER_FILES, MEMORY, Explorer,
 from unreflected_daemon.backlog.names import LOG_FOLDER, is_log_name
 from unreflected_daemon.backlog.projects import Project, count_project, find_logs, unreadable
 from unreflected_daemon.support.errors import Notice, cause
-from unreflected_daemon.support.forking import forked_map
-from unreflected_daemon.support.records import TYPE_CHECKING
+from unreflected_daemon.support.forking import share_out
 from unreflected_daemon.support.repository import is_checkout
 
+TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
     from typing import Protocol
 
@@ -74,20 +74,22 @@ class Tree:
         self.real_root = os.path.realpath(self.root)
         pending = deque([self.root])
         while 0 < len(pending) < _WORTH_SHARING:
-            pending += self._visit(pending.popleft())
+            pending += self._enter(pending.popleft())
         if processes == 1 or not pending:
             self._walk(list(pending))
             return
-        shares = [list(pending)[number::processes] for number in range(processes)]
-        for projects, trouble in forked_map(self._survey, shares)[1:]:
+        for projects, trouble in share_out(self._survey, list(pending), processes):
             for path, logs, unreflected, notices in projects:
                 warnings = tuple(map(Notice._make, notices))
                 self.projects[path] = Project(path, logs, unreflected, warnings)
             self.trouble |= {path: Notice._make(notice) for path, notice in trouble}
 
-    def _survey(self, directories: list[str]) -> object:
+    def _survey(self, tops: Iterable[str]) -> object:
         """Walk, and return all that is known in a form that can leave the process."""
-        self._walk(directories)
+        for top in tops:
+            pending = [top]
+            while pending:
+                pending += self._visit(pending.pop())
         projects = [(*p[:3], list(map(tuple, p.warnings))) for p in self.projects.values()]
         return projects, [(path, tuple(notice)) for path, notice in self.trouble.items()]
 
@@ -123,24 +125,28 @@ class Tree:
         """Read a visited directory again, and whatever below it is new."""
         before = self._below[directory]
         self.trouble.pop(directory, None)
-        below = self._visit(directory)
+        below = self._enter(directory)
         for gone in set(before).difference(below):
             self._forget(gone)
         self._walk([path for path in below if path not in self._below])
 
     def _walk(self, pending: list[str]) -> None:
         while pending:
-            pending += self._visit(pending.pop())
+            pending += self._enter(pending.pop())
 
-    def _visit(self, directory: str) -> list[str]:
+    def _enter(self, directory: str) -> list[str]:
+        """Visit a directory, and remember it for later updates."""
         if self._watches:
             self._watches.add(directory)
+        below = self._below[directory] = self._visit(directory)
+        return below
+
+    def _visit(self, directory: str) -> list[str]:
         try:
             below, has_memory = self._explorer.look(directory)
         except OSError as error:
             below, has_memory = [], False
             self._note(directory, error)
-        self._below[directory] = below
         if has_memory or (self._also and is_checkout(directory)):
             self._read_project(directory)
         elif directory in self._watched_for:

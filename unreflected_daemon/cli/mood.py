@@ -14,9 +14,9 @@ from unreflected_daemon.llm.recipient import RECIPIENTS, Recipient, recipient
 from unreflected_daemon.support import files, paths
 from unreflected_daemon.support.config import Config, load_config
 from unreflected_daemon.support.errors import UserError
-from unreflected_daemon.support.records import TYPE_CHECKING
 from unreflected_daemon.support.text import inert, plural
 
+TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
     from unreflected_daemon.app.reflection import Narrator, Reflection, Week
 

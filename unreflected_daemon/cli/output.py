@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterable
 
 from unreflected_daemon.support.errors import Notice
-from unreflected_daemon.support.records import TYPE_CHECKING
 from unreflected_daemon.support.text import inert
 
+TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
     from typing import TextIO
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import argparse
 
-from unreflected_daemon.support.records import TYPE_CHECKING
 from unreflected_daemon.support.text import inert
 
+TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 

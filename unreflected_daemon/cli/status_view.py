@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from unreflected_daemon.backlog.status import Status, warnings_of
 from unreflected_daemon.daemon.observed import NOT_RUNNING, STARTING
 from unreflected_daemon.support.paths import is_within, with_tilde
-from unreflected_daemon.support.records import TYPE_CHECKING
 from unreflected_daemon.support.text import inert, listing, plural
 
+TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
     from typing import Any
 

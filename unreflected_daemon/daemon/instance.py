@@ -12,8 +12,8 @@ import time
 
 from unreflected_daemon.support import files, paths
 from unreflected_daemon.support.errors import UserError
-from unreflected_daemon.support.records import TYPE_CHECKING
 
+TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
     from typing import Any
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from unreflected_daemon.support.records import NamedTuple
+from collections import namedtuple
 
 
 class UserError(Exception):
     """Bad usage or an unusable input. The message names the cause and, if it can, the remedy."""
 
 
-class Notice(NamedTuple):
+class Notice(namedtuple("Notice", "code path message")):
     """One entry of the `warnings` list that every JSON document carries."""
 
     code: str

@@ -7,8 +7,8 @@ import os
 
 from unreflected_daemon.support import files
 from unreflected_daemon.support.errors import UserError, cause
-from unreflected_daemon.support.records import TYPE_CHECKING
 
+TYPE_CHECKING = False  # spares the import of `typing`
 if TYPE_CHECKING:
     from typing import Any
 
