@@ -37,6 +37,13 @@ def test_code_names_quotations_verbs_and_foreign_grammar_are_no_subjects(message
     assert subjects(daily(message, message)) == []
 
 
+def test_where_nothing_recurs_the_opening_request_names_one_subject():
+    assert subjects(read([conversation("book a table for the party", "what a relief")])) == [
+        "party"
+    ]
+    assert subjects(read([conversation("done", "what a relief")])) == []
+
+
 def test_a_named_document_is_a_subject_and_an_edited_one_is_not():
     asked = says("/team:review notes/alice/2026-03-01-invoice-export.md", via="command")
     assert subjects(read([session(asked, edits("docs/release-guide.md"))])) == ["invoice export"]
@@ -54,9 +61,17 @@ def test_a_shared_preamble_says_nothing():
     assert not any(message.signs for talk in week for message in talk.messages)
 
 
+def test_sessions_that_only_a_script_spoke_in_are_no_meetings():
+    order = "Read /{0}/inbox.md, work now, report progress, and go on to the next feasible task."
+    workers = [order.format(name * 50) for name in "abc"]
+    assert len(daily(*workers, "sort the invoices")) == 1
+    assert len(daily(*workers[:2], "sort the invoices")) == len(daily(*workers)) == 3
+
+
 def test_a_fork_does_not_make_its_parents_words_recur():
     turns = ("sort the invoices", "go on", "go on", "go on", "go on")
     assert subjects(read([conversation(*turns), conversation(*turns)])) == []
+    assert subjects(read(conversation(*turns, day=day, title="Tidy") for day in (0, 1))) == []
 
 
 def test_a_wish_in_three_sessions_is_retold_from_my_side():

@@ -28,7 +28,7 @@ _PARTS = {5: "small hours", 12: "morning", 18: "afternoon", 22: "evening", 24: "
 _SIGNS: dict[Sign, str] = {
     "frustrated": "sounded frustrated",
     "weary": "spoke of being tired or under strain",
-    "setback": "had to tell me that something was still not right",
+    "setback": "reported that something still failed",
     "emphatic": "wrote with a run of exclamation marks",
     "playful": "joked",
     "pleased": "voiced approval",
@@ -147,6 +147,7 @@ def _lead(part: Sequence[Talk], today: date, named: list[str]) -> str:
         met = f"In the {first} of {day} {met}"
     else:
         met = f"On {day} {first} {met}"
+    met = met.replace("in the night", "at night")
     return f"{met}, with our attention on the {listing(named)}." if named else f"{met}."
 
 
@@ -159,14 +160,13 @@ def _feeling(part: Sequence[Talk]) -> str:
         for sign, count in counts.items()
         if sign in strongest
     ]
-    return f"In {_name(part)} the user {listing(told)}." if told else ""
+    return f"That {_when(part)} the user {listing(told)}." if told else ""
 
 
-def _name(part: Sequence[Talk]) -> str:
-    """Tells a part from the others of its day: `Monday's morning session`."""
-    first, last = _part_of_day(part[0]), _part_of_day(part[-1])
-    spell = f"{first.replace(' ', '-')} " if first == last else ""
-    return f"{weekday(part[0].start)}'s {spell}session{'s' if len(part) > 1 else ''}"
+def _when(part: Sequence[Talk]) -> str:
+    """Tells a part from the others of its day: `Monday morning`."""
+    day, first, last = weekday(part[0].start), _part_of_day(part[0]), _part_of_day(part[-1])
+    return f"{day} {first}" if first == last != _PARTS[5] else day
 
 
 def _details(part: Sequence[Talk], *, alone: bool) -> Iterator[str]:
@@ -176,7 +176,8 @@ def _details(part: Sequence[Talk], *, alone: bool) -> Iterator[str]:
     if not alone and (stops := sum(talk.stops or 0 for talk in part)):
         yield f"The user stopped me or declined a step {_times(stops)}."
     if planned := sum(talk.planned for talk in part):
-        which = one if len(part) == 1 else f"Of the {_count(len(part))}, {_count(planned)}"
+        share = "each" if planned == len(part) else _count(planned)
+        which = one if len(part) == 1 else f"Of the {_count(len(part))}, {share}"
         yield f"{which} began from a plan that was already written."
     requests = [f"{t.title} {''.join(m.said[:100] for m in t.messages[:1])}" for t in part]
     for kind, cue in _KINDS.items():
@@ -194,15 +195,16 @@ def _details(part: Sequence[Talk], *, alone: bool) -> Iterator[str]:
 
 def _asides(part: Sequence[Talk], earlier: Sequence[Talk]) -> Iterator[str]:
     """True but slight, for a week that would otherwise fall short of its length."""
+    name = f"the {_when(part)} session{'s' if len(part) > 1 else ''}"
     if earlier and (days := (_day(part[0]) - _day(earlier[-1])).days) > 1:
-        yield f"Before {_name(part)}, {_count(days - 1, 'day')} had passed without a new one."
+        yield f"Before {name}, {_count(days - 1, 'day')} had passed without a new one."
     if max(len(talk.messages) for talk in part) < _ENOUGH:
         each = "each of " if len(part) > 1 else ""
-        yield f"The user sent no more than a few messages in {each}{_name(part)}."
+        yield f"The user sent no more than a few messages in {each}{name}."
     if all(talk.stops == 0 for talk in part):
-        yield f"Nothing that I began in {_name(part)} was interrupted."
+        yield f"Nothing that I began in {name} was interrupted."
     if not any(message.signs for message in _messages(part)):
-        yield f"I could draw no particular mood from the wording of {_name(part)}."
+        yield f"I could draw no particular mood from the wording of {name}."
 
 
 def _manner(week: Sequence[Talk]) -> Iterator[str]:

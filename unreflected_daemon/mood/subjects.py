@@ -34,24 +34,24 @@ def _set(text: str) -> frozenset[str]:
 _LEADS = _set("a an the my our your their its each every any some about for of in on from with")
 _VERB_LEADS = _set("to not should can could will would must is are it we i you only never always")
 _GRAMMAR = _LEADS | _set(
-    """above across against also anymore available away back because been being below best better
-    between both correct current default different directly down during each either else enough
-    etc even ever everything existing few first found full her him his however inside ones
-    prior proper remaining last later latest least less lot
-    many might most much multiple new next nothing off old once other out over own per possible
-    previous real recent right several similar simple since single something specific such three
-    through top two under unless until upon via way whether while whole within without wrong yet"""
+    """above across against alongside anymore available away back because been being below best
+    better between both correct current default different directly down during each either else
+    enough etc even ever everything existing few first found full her him his however inside last
+    later latest least less lot many might most much multiple new next nothing off old once ones
+    other out over own per possible previous prior proper real recent remaining right several
+    similar simple since single something specific such three through top two under unless until
+    upon via way whether while whole within without wrong yet"""
 )
 # Said of any work at all, so they name none.
 _ROUTINE = _set(
     """add allow analyse analysis analyze apply approach ask branch bug build bump call case change
-    check code codebase comment commit context continue create drop enable end ensure error
+    check code codebase come comment commit context continue create drop enable end ensure error
     example explain fail feat feature file find fix folder follow give handle help idea implement
-    implementation improve improvement include info information investigate issue item line look
-    main mention merge move name note open option part phase plan point problem project pull push
-    put question read refactor remove repo repository request research resolve result review run
-    set show start step stuff support take task tell thing time try update
-    user version work write"""
+    implementation improve improvement include increase info information investigate issue item line
+    look main mention merge move name note open option part phase plan point problem project pull
+    push put question read refactor remove repo repository request research resolve result review
+    run set show start step stuff support take task tell thing time try update user version work
+    write"""
 )
 _ROUTINE_STEMS = frozenset(map(words.stem, _ROUTINE))
 _NO_NOUN = re.compile(r"(?:[^e]ed|[^p]ly|ous|ful|less|[^t]able|ible|ize|ify|self)$")
@@ -131,7 +131,7 @@ class Subjects:
         return [_key(term) for term in terms]
 
     def of(self, talks: Sequence[Talk], most: int) -> list[str]:
-        """What these sessions were most about. A word met only once is a last resort."""
+        """What these sessions were most about. Failing that, one noun of the opening request."""
         scores: dict[Key, float] = defaultdict(float)
         for talk in talks:
             for key, count in sorted(self._counts[talk].items()):
@@ -140,7 +140,9 @@ class Subjects:
                     scores[key] += count**0.5 * (_PAIR_WEIGHT if is_set_pair else 1)
         recurring = [key for key in scores if self._total[key] > 1]
         if not recurring and sum(len(talk.messages) for talk in talks) <= _FEW_MESSAGES:
-            recurring, most = sorted(scores, key=len, reverse=True), 1
+            opening = words.stems("".join(each.said for each in talks[0].messages[:1]))
+            asked = [key for key in scores if opening.issuperset(key)]
+            recurring, most = sorted(asked, key=len, reverse=True), 1
         ranked = sorted(recurring, key=lambda key: (-scores[key], -self._total[key]))
         chosen: list[Key] = []
         for key in ranked[: 10 * most]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -19,7 +19,7 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 _BREAK = 20 * MINUTE  # a longer silence is time away
 _RECORD_STOPS = ("claude", "codex", "opencode")
 # Nobody types the same long opening in this many sessions: a script or a template did.
-_PREAMBLE_SESSIONS, _PREAMBLE_CHARS = 3, 120
+_PREAMBLE_SESSIONS, _LONG_CHARS, _OPENING_CHARS = 3, 120, 60
 _ECHO_CHARS = 30  # a shorter sentence may match the agent's by chance
 
 
@@ -61,15 +61,27 @@ def read_week(sessions: Iterable[Session], now: float) -> list[Talk]:
         and not each.automated
         and any(map(_is_activity, each.events))
     ]
-    preamble = _preamble(chosen)
-    week, seen = [], set[Message | str]()
-    for talk in (_talk(each, preamble, now) for each in chosen):
-        # A forked session repeats its parent's messages, not always with their times.
-        fresh = tuple(each for each in talk.messages if seen.isdisjoint((each, each.text)))
-        week.append(talk._replace(messages=fresh))
-        seen.update(each for each in fresh if each.at)
-        seen.update(each.text for each in fresh if len(each.text) > _PREAMBLE_CHARS)
-    return sorted(week, key=lambda talk: talk.start)
+    preamble, requests = _preamble(chosen), [" ".join(each.task.split()) for each in chosen]
+    talks = [_talk(each, preamble, requests, now) for each in chosen]
+    # Where a script said all that was said, it ran a worker; but then there must be a person too.
+    personal = [
+        talk
+        for talk, session in zip(talks, chosen, strict=True)
+        if talk.messages or not any(map(_is_message, session.prompts))
+    ]
+    return sorted(_without_repeats(personal or talks), key=lambda talk: talk.start)
+
+
+def _without_repeats(talks: Iterable[Talk]) -> Iterator[Talk]:
+    """A forked session repeats its parent's title and messages, not always with their times."""
+
+    def mark(talk: Talk, message: Message) -> tuple[object, str]:
+        return len(message.text) > _LONG_CHARS or talk.title or message.at, message.text
+
+    seen: set[tuple[object, str]] = set()
+    for talk in talks:
+        yield talk._replace(messages=tuple(m for m in talk.messages if mark(talk, m) not in seen))
+        seen.update(key for each in talk.messages if (key := mark(talk, each))[0])
 
 
 def next_change(week: Sequence[Talk], starts: Iterable[float], now: float) -> float | None:
@@ -91,19 +103,21 @@ def _is_activity(event: Event) -> bool:
 
 
 def _shape(text: str) -> str:
-    return re.sub(r"\d+", "0", text.strip())
+    """The text without the paths and numbers that a template fills in."""
+    return re.sub(r"(?<!\S)\S*[/\d]\S*", "0", text.strip())
 
 
 def _preamble(sessions: Sequence[Session]) -> set[str]:
     """The lines that are shared by messages with the same long opening."""
     seen: Counter[tuple[str, str]] = Counter()
     for session in sessions:
-        texts = [_shape(each.text) for each in session.prompts if len(each.text) > _PREAMBLE_CHARS]
-        seen.update({(t[:_PREAMBLE_CHARS], line.strip()) for t in texts for line in t.split("\n")})
+        shapes = (_shape(each.text) for each in session.prompts if len(each.text) > _LONG_CHARS)
+        texts = [each for each in shapes if len(each) >= _OPENING_CHARS]
+        seen.update({(t[:_OPENING_CHARS], line.strip()) for t in texts for line in t.split("\n")})
     return {line for (_, line), count in seen.items() if line and count >= _PREAMBLE_SESSIONS}
 
 
-def _messages(events: Sequence[Event], preamble: set[str], now: float) -> Iterable[Message]:
+def _messages(events: Sequence[Event], preamble: set[str], now: float) -> Iterator[Message]:
     echoes: set[str] = set()
     for event in events:
         if isinstance(event, Reply):
@@ -130,7 +144,7 @@ def _stops(events: Sequence[Event]) -> int:
     return sum(stopped for stopped, _ in groupby(marks))
 
 
-def _talk(session: Session, preamble: set[str], now: float) -> Talk:
+def _talk(session: Session, preamble: set[str], requests: list[str], now: float) -> Talk:
     own = [event for event in session.events if not event.subagent]
     messages = tuple(_messages(own, preamble, now))
     opened = session.started_at or now
@@ -138,7 +152,8 @@ def _talk(session: Session, preamble: set[str], now: float) -> Talk:
     start = first if first and opened <= first <= now else opened
     times = sorted(event.at for event in session.events if event.at and event.at >= start)
     opening = session.title.removesuffix("…")
-    is_request = any(" ".join(each.text.split()).startswith(opening) for each in session.prompts)
+    typed = (" ".join(each.text.split()) for each in session.prompts)
+    is_request = any(each.startswith(opening) for each in (*requests, *typed))
     return Talk(
         opened=opened,
         start=start,
