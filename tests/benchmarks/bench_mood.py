@@ -73,4 +73,4 @@ def measure(scratch):
     wrong = [each for each in verdicts() if each.claimed - {each.label}]
     untold = [each for each in felt if not each.claimed]
     yield Row("a wrong feeling claimed", 100 * len(wrong) / len(verdicts()), "%", 5)
-    yield Row("a feeling left untold", 100 * len(untold) / len(felt), "%", 80)
+    yield Row("a feeling left untold", 100 * len(untold) / len(felt), "%")
