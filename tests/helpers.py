@@ -9,7 +9,9 @@ REPOSITORY = Path(__file__).resolve().parent.parent
 PUBLIC_DATA = Path(os.environ.get("UNREFLECTED_TEST_DATA", REPOSITORY.parent / "shared" / "data"))
 UNREFLECTED = [sys.executable, "-m", "unreflected_daemon.cli"]
 UNREFLECTED_LOGS = [sys.executable, "-m", "unreflected_daemon"]
-_INHERITED = ("PATH", "TMPDIR", "SYSTEMROOT")
+NO_AGENTS = REPOSITORY / "tests/no_agents"
+_INHERITED = ("TMPDIR", "SYSTEMROOT")
+_PATH = os.pathsep.join([str(NO_AGENTS), *os.get_exec_path()])
 
 
 def isolated_environment(home):
@@ -18,6 +20,7 @@ def isolated_environment(home):
     runtime.mkdir(mode=0o700, parents=True, exist_ok=True)
     return {
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+        "PATH": _PATH,
         "HOME": str(home),
         "XDG_CONFIG_HOME": f"{home}/.config",
         "XDG_DATA_HOME": f"{home}/.local/share",

@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 from tests.clients.ageing import age
-from tests.clients.catalogue import CLIENTS, RIPGREP
+from tests.clients.catalogue import RIPGREP
 from tests.clients.model import ScriptedModel
 from tests.clients.namespace import Namespace
-from tests.helpers import isolated_environment, write
+from tests.helpers import NO_AGENTS, isolated_environment, write
 
 _PRODUCT = Path(sys.executable).parent
 # Of the slowest client on a busy machine. It only bounds a hang.
@@ -27,16 +27,14 @@ class Box:
         self._namespace = Namespace()
         self.model = ScriptedModel(self._namespace.listener)
         self.environment = isolated_environment(self.home) | {
-            "PATH": f"{self.bin}:/usr/bin:/bin",
+            "PATH": f"{self.bin}:{NO_AGENTS}:/usr/bin:/bin",
             "TMPDIR": str(root / "tmp"),
             "SHELL": "/bin/bash",
         }
 
     def prepare(self):
         os.mkdir(self.environment["TMPDIR"])
-        # Every agent's name is taken here, so that PATH never leads to one of this machine's.
-        for agent in {each.agent for each in CLIENTS.values()} - {self.client.agent}:
-            write(self.bin / agent, "#!/bin/sh\nexit 127\n").chmod(0o755)
+        self.bin.mkdir()
         (self.bin / self.client.agent).symlink_to(self.client.binary)
         (self.bin / "unreflected").symlink_to(_PRODUCT / "unreflected")
         (self.bin / "python3").symlink_to(Path(sys.executable).resolve())

@@ -87,6 +87,9 @@ def test_settings_that_a_server_rejects_are_dropped():
         ((200, b"<html>"), ModelError, "OpenAI-compatible"),
         ((200, {"choices": []}), ModelError, "OpenAI-compatible"),
         ((404, {"error": "no such model"}), ModelError, r"404 \(no such model\); check url and"),
+        ((429, {"error": {"code": "insufficient_quota"}}), ModelError, "waiting will not help"),
+        ((402, b""), ModelError, "out of credit"),
+        ((429, {"error": {"code": "rate_limit_exceeded"}}), ModelError, "429; try again later"),
         ((503, b""), ModelError, "try again later"),
         ((302, b""), ModelError, "answered 302"),
     ],
@@ -97,6 +100,30 @@ def test_an_endpoints_failure_is_explained(answer, kind, reason):
         ask("hello", server.settings)
     assert type(caught.value) is kind
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "thinking",
+    [
+        "<think>Hm.</think>",
+        "Hm.\n</think>\n\n",
+        "Thinking...\r\nHm.\r\n...done thinking.\r\n\r\n",
+    ],
+)
+def test_thinking_is_no_part_of_the_answer(thinking):
+    answer = 'It printed "</think>".'
+    assert ask("hello", printing(thinking + answer)) == answer
+
+
+@pytest.mark.parametrize("content", ["", "<think>Hm"])
+def test_a_model_that_only_thinks_is_asked_once_more_not_to(content):
+    thought = completion(content, finish="length", reasoning="Hm")
+    with serving(thought, completion("Fine."), thought) as server:
+        assert ask("hello", server.settings._replace(context=9000)) == "Fine."
+        with pytest.raises(BadAnswer, match="thought until it was cut off; raise context"):
+            ask("hello", server.settings)
+    sent = [(r["body"]["max_tokens"], r["body"].get("reasoning_effort")) for r in server.requests]
+    assert sent == [(4500, None), (4500, "none"), (2048, None), (2048, "none")]
 
 
 def test_a_silent_endpoint_times_out():

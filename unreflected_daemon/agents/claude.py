@@ -11,6 +11,7 @@ from unreflected_daemon.agents import hooks, skills
 from unreflected_daemon.agents.changes import Change
 from unreflected_daemon.agents.disk import Disk, Source, hidden, in_subfolders
 from unreflected_daemon.agents.drafts import Procedure
+from unreflected_daemon.agents.headless import Launch, Restraints
 from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.support.agent_folders import agent_home
 
@@ -25,6 +26,7 @@ NOTE_CAVEATS: dict[str, str] = {}
 HOOK_CAVEAT = "Claude Code does not run it in a session that is started in a subfolder."
 USER_HOOK_CAVEAT = ""
 SKILL_FOLDERS: tuple[str, ...] = ()
+HEADLESS: tuple[str, ...] = ("claude", "--print")
 
 _SHARED = ("CLAUDE.md", ".claude/CLAUDE.md")
 _RULES = ("rules/*.md", "rules/*/*.md", "rules/*/*/*.md")
@@ -104,3 +106,11 @@ def guard(workspace: Workspace, name: str, pattern: str, message: str) -> tuple[
 
 def check(workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
     return hooks.on_stop(workspace, "settings.json", _folder(workspace), name, command)
+
+
+def restraints(launch: Launch) -> Restraints:
+    """Not `--bare`, which ignores a subscription. Even without tools, `@path` attaches a file."""
+    options = launch.lacking(
+        ("--safe-mode",), ("--no-session-persistence",), ("--strict-mcp-config",), ("--tools", "")
+    )
+    return Restraints(options, {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 from collections.abc import Iterator
 
@@ -12,6 +13,7 @@ from unreflected_daemon.agents import hooks, skills
 from unreflected_daemon.agents.changes import Change
 from unreflected_daemon.agents.disk import Disk, Source, first_of
 from unreflected_daemon.agents.drafts import Procedure
+from unreflected_daemon.agents.headless import Launch, Restraints
 from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.support import files
 from unreflected_daemon.support.agent_folders import agent_home
@@ -27,6 +29,28 @@ NOTE_CAVEATS: dict[str, str] = {}
 HOOK_CAVEAT = "Codex skips a new hook until you trust it with `/hooks`, in a trusted project."
 USER_HOOK_CAVEAT = "Codex skips a new hook until you trust it with `/hooks`."
 SKILL_FOLDERS: tuple[str, ...] = (".agents",)
+HEADLESS: tuple[str, ...] = ("codex", "exec")
+
+# It has no one switch for tools. Without the script host, a model's scripts fail closed.
+_TOOL_FEATURES = (
+    *("shell_tool", "unified_exec", "code_mode_host", "view_image", "image_generation"),
+    *("browser_use", "computer_use", "apps", "plugins", "tool_suggest", "multi_agent"),
+    *("goals", "sleep_tool", "memories", "hooks"),
+)
+_BARE_SETTINGS = (
+    'sandbox_mode="read-only"',
+    'approval_policy="never"',
+    'web_search="disabled"',
+    "agents.enabled=false",
+    "skills.include_instructions=false",
+    "tools.update_plan.enabled=false",
+    "tools.experimental_request_user_input.enabled=false",
+    "notify=[]",
+)
+
+
+class _Server(msgspec.Struct):
+    name: str
 
 
 class _Settings(msgspec.Struct):
@@ -80,3 +104,18 @@ def guard(workspace: Workspace, name: str, pattern: str, message: str) -> tuple[
 
 def check(workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
     return hooks.on_stop(workspace, "hooks.json", _folder(workspace), name, command)
+
+
+def restraints(launch: Launch) -> Restraints:
+    """Not `--ignore-user-config`: the prompt would go to OpenAI, whatever provider was chosen."""
+    known = launch.query("features", "list").split()  # it refuses a feature that it does not know
+    off = [f"--disable={feature}" for feature in _TOOL_FEATURES if feature in known]
+    servers = msgspec.json.decode(launch.query("mcp", "list", "--json", *off), type=list[_Server])
+    table = ",".join(f"{json.dumps(server.name)}={{enabled=false}}" for server in servers)
+    options = [
+        *launch.lacking(("--ephemeral",), ("--skip-git-repo-check",)),
+        *off,
+        *(f"--config={setting}" for setting in (*_BARE_SETTINGS, f"mcp_servers={{{table}}}")),
+    ]
+    # With nowhere to run, `apply_patch` opens no file. `$name` would attach the skill of that name.
+    return Restraints(options, {"CODEX_EXEC_SERVER_URL": "none"}, mention="$")

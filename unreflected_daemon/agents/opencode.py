@@ -5,11 +5,15 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from typing import Any
+
+import msgspec
 
 from unreflected_daemon.agents import refusing, skills
 from unreflected_daemon.agents.changes import Change
 from unreflected_daemon.agents.disk import Disk, Source, first_of, hidden, in_subfolders
 from unreflected_daemon.agents.drafts import Procedure
+from unreflected_daemon.agents.headless import Launch, Restraints
 from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.support.agent_folders import agent_home
 
@@ -26,8 +30,12 @@ NOTE_CAVEATS = {
 HOOK_CAVEAT = ""
 USER_HOOK_CAVEAT = ""
 SKILL_FOLDERS: tuple[str, ...] = (".claude", ".agents")
+HEADLESS: tuple[str, ...] = ("opencode", "run")
 
 _ATTACHMENT = re.compile(r"(?<![\w`])@")
+_INLINE_SETTINGS = "OPENCODE_CONFIG_CONTENT"
+_DENY_ALL = {"permission": {"*": "deny"}}
+_BARE_AGENT = {"mode": "primary", "prompt": "Answer in text. You have no tools.", **_DENY_ALL}
 _GUARD = """\
 // Refuses a shell command that is known to go wrong here, and says what to do instead.
 const PATTERN = new RegExp({pattern});
@@ -86,3 +94,16 @@ def guard(workspace: Workspace, name: str, pattern: str, message: str) -> tuple[
 
 def check(workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
     return ()
+
+
+def restraints(launch: Launch) -> Restraints:
+    """An agent of our own, since the permissions of the user's would outrank any general ones."""
+    # Without a title, it would send the prompt a second time to get one.
+    options: list[tuple[str, ...]] = [("--agent", "unreflected"), ("--title", "unreflected-logs")]
+    if not launch.query("--version").startswith("1."):
+        options.append(("--standalone",))  # the background service would ignore our settings
+    theirs = launch.environment.get(_INLINE_SETTINGS) or "{}"
+    settings = msgspec.json.decode(theirs, type=dict[str, Any]) | _DENY_ALL
+    settings["agent"] = {**settings.get("agent", {}), "unreflected": _BARE_AGENT}
+    settings["share"] = "disabled"
+    return Restraints(launch.lacking(*options), {_INLINE_SETTINGS: json.dumps(settings)})

@@ -8,6 +8,7 @@ from typing import Protocol
 from unreflected_daemon.agents.changes import Change
 from unreflected_daemon.agents.disk import Disk, Source
 from unreflected_daemon.agents.drafts import Procedure
+from unreflected_daemon.agents.headless import Launch, Restraints
 from unreflected_daemon.agents.workspace import Workspace
 
 
@@ -41,3 +42,14 @@ class Agent(Protocol):
 
     def check(self, workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
         """Likewise; nothing if it cannot be kept from finishing."""
+
+
+class HeadlessAgent(Protocol):
+    """One that can also be asked a question from a script."""
+
+    NAME: str
+    TITLE: str
+    HEADLESS: tuple[str, ...]  # the command that reads a prompt from stdin, and prints the answer
+
+    def restraints(self, launch: Launch) -> Restraints:
+        """What makes that command, or a user's version of it, safe to give a transcript's text."""

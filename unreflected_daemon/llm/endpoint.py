@@ -18,9 +18,11 @@ from unreflected_daemon.llm.limits import ANSWER_BYTES, excerpt, too_large, too_
 from unreflected_daemon.support.config import ModelSettings
 from unreflected_daemon.support.errors import cause
 
-# Room for a model that thinks first, and an end for one that loops.
-_TUNING = {"temperature": 0.3, "max_tokens": 2048}
-_REMEDIES = {401: "api_key_env", 403: "api_key_env", 404: "url and name"}
+_ADVICE = {401: "check api_key_env", 403: "check api_key_env", 404: "check url and name"}
+
+
+class _OnlyThought(BadAnswer):
+    """A thinking model used up its tokens before it began to answer."""
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -44,30 +46,45 @@ def chat_url(url: str) -> str:
 
 
 def complete(prompt: str, settings: ModelSettings) -> str:
+    deadline = time.monotonic() + settings.timeout
+    # The half of the context that a prompt leaves free, which also ends a model that loops.
+    tuning: dict[str, object] = {"temperature": 0.3, "max_tokens": settings.context // 2}
+    try:
+        return _attempt(prompt, settings, tuning, deadline)
+    except _OnlyThought:
+        return _attempt(prompt, settings, tuning | {"reasoning_effort": "none"}, deadline)
+
+
+def _attempt(
+    prompt: str, settings: ModelSettings, tuning: dict[str, object], deadline: float
+) -> str:
     url, key = chat_url(settings.url), _key(settings)
     host = urlsplit(url).netloc
-    deadline = time.monotonic() + settings.timeout
     request = {"model": settings.name, "messages": [{"role": "user", "content": prompt}]}
     try:
-        status, body = _post(url, key, request | _TUNING, deadline)
-        if status == 400 and any(name.encode() in body for name in _TUNING):
-            # Some hosted reasoning models accept neither setting.
+        status, body = _post(url, key, request | tuning, deadline)
+        if status == 400 and any(name.encode() in body for name in tuning):
+            # Some hosted reasoning models accept none of these settings.
             status, body = _post(url, key, request, deadline)
     except (OSError, ValueError, http.client.HTTPException) as error:
         reason = error.reason if isinstance(error, urllib.error.URLError) else error
         if isinstance(reason, TimeoutError):
-            raise too_slow(settings) from None
+            raise too_slow(settings.timeout) from None
         why = cause(reason) if isinstance(reason, BaseException) else reason
-        raise ModelError(
-            f"no answer from {host}{excerpt(why)}; start the server, or check url under [model]"
-        ) from None
+        problem = f"no answer from {host}{excerpt(why)}"
+        raise ModelError(problem, advice="start the server, or check url") from None
     if status != 200:
-        said = _complaint(body).replace(key, "…") if key else _complaint(body)
-        remedy = f"check {_REMEDIES.get(status, 'the settings')} under [model]"
-        if status == 429 or status >= 500:
-            remedy = "try again later"
-        raise ModelError(f"{host} answered {status}{excerpt(said)}; {remedy}")
+        raise _refusal(host, status, body.replace(key.encode(), b"...") if key else body)
     return _content(body, host)
+
+
+def _refusal(host: str, status: int, body: bytes) -> ModelError:
+    problem = f"{host} answered {status}{excerpt(_complaint(body))}"
+    if status == 402 or b"insufficient_quota" in body:  # OpenAI sends that one as a 429
+        return ModelError(f"{problem}; the account is out of credit, so waiting will not help")
+    if status == 429 or status >= 500:
+        return ModelError(f"{problem}; try again later")
+    return ModelError(problem, advice=_ADVICE.get(status, "check the settings"))
 
 
 def _key(settings: ModelSettings) -> str:
@@ -132,11 +149,12 @@ def _content(body: bytes, host: str) -> str:
         if not isinstance(content, str):
             content = "".join(block["text"] for block in content if block["type"] == "text")
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise ModelError(
-            f"{host} did not answer as an OpenAI-compatible server does; check url under [model]"
-        ) from None
+        problem = f"{host} did not answer as an OpenAI-compatible server does"
+        raise ModelError(problem, advice="check url") from None
     if finish == "content_filter" or message.get("refusal"):
         raise BadAnswer("the model refused")
     if finish == "length":
-        raise BadAnswer("the model's answer was cut off")
+        if not content.strip() or ("<think>" in content and "</think>" not in content):
+            raise _OnlyThought("the model thought until it was cut off", advice="raise context")
+        raise BadAnswer("the model's answer was cut off", advice="raise context")
     return str(content)

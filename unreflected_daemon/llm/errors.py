@@ -10,6 +10,11 @@ class ModelError(Exception):
 
     code = "model_failed"
 
+    def __init__(self, problem: str, *, advice: str = "") -> None:
+        """`advice` names the setting to look at, such as "raise timeout"."""
+        super().__init__(f"{problem}; {advice} under [model]" if advice else problem)
+        self.problem = problem
+
     def notice(self, outcome: str) -> Notice:
         return Notice(self.code, None, f"{outcome}: {self}")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from unreflected_daemon.llm.errors import BadAnswer, ModelError
-from unreflected_daemon.support.config import ModelSettings
 from unreflected_daemon.support.files import MB
 from unreflected_daemon.support.redact import redact
 from unreflected_daemon.support.text import shorten
@@ -11,10 +10,8 @@ from unreflected_daemon.support.text import shorten
 ANSWER_BYTES = MB
 
 
-def too_slow(settings: ModelSettings) -> ModelError:
-    return ModelError(
-        f"the model did not answer within {settings.timeout:g} s; raise timeout under [model]"
-    )
+def too_slow(seconds: float) -> ModelError:
+    return ModelError(f"the model did not answer within {seconds:g} s", advice="raise timeout")
 
 
 def too_large() -> BadAnswer:

@@ -2,32 +2,19 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from unreflected_daemon.agents.registry import HEADLESS_AGENTS
 from unreflected_daemon.llm import client
 from unreflected_daemon.llm.errors import ModelError
 from unreflected_daemon.support.config import ModelSettings
 from unreflected_daemon.support.text import inert, plural
 from unreflected_daemon.support.times import MINUTE
 
-RECIPIENTS = ("claude", "codex", "opencode", "model")
-_AGENTS = {"claude": "Claude Code", "codex": "Codex", "opencode": "OpenCode"}
-_COMMANDS = {
-    "claude": (
-        *("env", "CLAUDE_CODE_DISABLE_ATTACHMENTS=1", "claude", "-p", "--safe-mode"),
-        *("--no-session-persistence", "--tools", "", "--strict-mcp-config"),
-    ),
-    "codex": (
-        *("codex", "exec", "--ephemeral", "--sandbox", "read-only", "--skip-git-repo-check"),
-        *("--disable", "shell_tool", "--disable", "unified_exec", "-"),
-    ),
-    "opencode": (
-        *("env", 'OPENCODE_CONFIG_CONTENT={"permission":{"*":"deny"}}'),
-        *("opencode", "run", "--standalone", "--title", "unreflected-logs"),
-    ),
-}
+RECIPIENTS = (*HEADLESS_AGENTS, "model")
 # Tokens. The agents' usual models take 200,000 or more; the rest is for the agent's own prompt.
 _AGENT_CONTEXT = 170_000
 # A thinking model needs minutes for a brief of ten pages.
@@ -39,6 +26,7 @@ _CHARACTERS_PER_TOKEN = 3
 class Recipient(NamedTuple):
     name: str  # for the user: "Claude Code", or "llama3.2 at localhost:11434"
     settings: ModelSettings
+    configured: bool = True  # the settings are the user's, so that advice on them helps
 
     @property
     def capacity(self) -> int:
@@ -53,15 +41,22 @@ class Recipient(NamedTuple):
 
     def ask(self, prompt: str) -> str:
         """The answer to a prompt, which is marked and redacted here. Raises `ModelError`."""
-        return client.ask(client.outgoing(prompt), self.settings)
+        try:
+            return client.ask(client.outgoing(prompt), self.settings)
+        except ModelError as error:
+            if self.configured:
+                raise
+            raise type(error)(error.problem) from None
 
 
 def recipient(choice: str, model: ModelSettings | None) -> Recipient:
     """One of `RECIPIENTS`. Sends nothing. Raises `ModelError` if it is not there to be asked."""
-    if choice != "model":
-        command = _COMMANDS[choice]
+    if agent := HEADLESS_AGENTS.get(choice):
+        command = agent.HEADLESS
+        if not shutil.which(command[0]):
+            raise ModelError(f"`{command[0]}` is not on your PATH; install {agent.TITLE}")
         settings = ModelSettings(command=command, timeout=_AGENT_TIMEOUT, context=_AGENT_CONTEXT)
-        return Recipient(_AGENTS[choice], settings)
+        return Recipient(agent.TITLE, settings, configured=False)
     if model is None:
         raise ModelError("config.toml has no [model] table; add one, or name an agent")
     if model.command:
