@@ -6,6 +6,7 @@ import tarfile
 import time
 from typing import NamedTuple
 
+import freezegun
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -19,8 +20,25 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+freezegun.configure(extend_ignore_list=["_pytest.timing"])  # or --durations is nonsense
 # A shell's background job ignores Ctrl-C, and so would every command that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_xdist_auto_num_workers(config):
+    """The whole quick suite is shared out; chosen files and the slow suite run in this process.
+
+    Many tests wait for a daemon, so there are more workers than cores.
+    """
+    is_whole = config.args == ["tests"] and not config.option.keyword
+    return min(os.cpu_count() + 1, 8) if is_whole and config.option.markexpr != "slow" else 0
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"public_data", "systemctl"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)

@@ -2,6 +2,7 @@ import pytest
 
 from tests.faults.campaigns import CAMPAIGNS, conduct, unavailable
 
+pytestmark = pytest.mark.slow
 # The daemon's own tests hold a slice of these already.
 ELSEWHERE = ("bus", "inotify")
 
