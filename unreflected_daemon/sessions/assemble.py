@@ -173,6 +173,9 @@ def _groups(entries: Iterable[Entry], place: Callable[[Entry], str | None]) -> l
         table.setdefault((entry.head.agent, entry.head.id), []).append(entry)
     groups = []
     for name in records.keys() | runs.keys():
+        if name not in runs and len(records[name]) == 1:  # as nearly all are
+            groups.append(records[name])
+            continue
         by_project: dict[str | None, list[Entry]] = {}
         for entry in _most_detailed(records.get(name, [])):
             by_project.setdefault(place(entry), []).append(entry)
@@ -217,18 +220,21 @@ def summarise(
     wanted: Callable[[Entry], bool] = lambda _: True,
 ) -> list[Summary]:
     """The `wanted` sessions, newest first. `place` gives a digest's project."""
+    entries = list(entries)
+    names = {(entry.head.agent, entry.head.id) for entry in entries if wanted(entry)}
+    by_project: dict[str | None, list[list[Entry]]] = {}
+    for group in _groups((e for e in entries if (e.head.agent, e.head.id) in names), place):
+        if not is_model_call(group[0].head) and wanted(group[0]):
+            by_project.setdefault(place(group[0]), []).append(group)
     summaries: list[Summary] = []
-    seen: dict[str | None, set[int]] = {}
+    for project, groups in by_project.items():
+        seen: set[int] = set()  # a mark for each event, so only one project's are held at a time
+        summaries += filter(None, (_summary(group, project, seen, bodies) for group in groups))
     taken: dict[str, int] = {}
-    for group in _groups(entries, place):
-        if is_model_call(group[0].head) or not wanted(group[0]):
-            continue
-        project = place(group[0])
-        if summary := _summary(group, project, seen.setdefault(project, set()), bodies):
-            taken[summary.id] = count = taken.get(summary.id, 0) + 1
-            if count > 1:
-                summary.id += f"~{count}"
-            summaries.append(summary)
+    for summary in sorted(summaries, key=lambda each: _age(each.entries[0])):
+        taken[summary.id] = count = taken.get(summary.id, 0) + 1
+        if count > 1:
+            summary.id += f"~{count}"
     summaries.sort(key=lambda each: (each.started_at or each.ended_at or 0, each.id), reverse=True)
     return _without_shadows(summaries)
 
