@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sessions.transcripts import Transcript, only, outcomes, typed
+from tests.sessions.transcripts import Transcript, only, outcomes, sessions, typed
 from unreflected_daemon.sessions.model import Interrupt
 
 REFUSED = "The user doesn't want to proceed with this tool use."
@@ -86,3 +86,17 @@ def test_a_poll_brings_a_background_commands_output():
     written = Transcript().says("go").runs("make", STARTED).calls("TaskOutput", {}, polled)
     call, _ = only(written.says(notice("failed", "failed with exit code 2")).save()).calls
     assert (call.outcome, call.output) == ("failed", "no rule")
+
+
+def test_a_fork_that_copies_a_prompt_without_its_queue_record_counts_it_once():
+    original = (
+        Transcript("one").works("go").add("queue-operation", operation="enqueue", content="more")
+    )
+    original.says("more").replies().save()
+    original.records = [r for r in original.records if r["type"] != "queue-operation"]
+    original.name = "two"
+    original.says("elsewhere").replies().save()
+    assert [[text for _, text in typed(each)] for each in sessions()] == [
+        ["elsewhere"],
+        ["go", "more"],
+    ]

@@ -159,7 +159,7 @@ def test_a_locked_database_warns_and_is_tried_again():
         (
             "CREATE TABLE session_message (session_id); INSERT INTO session_message VALUES ('new');"
             "INSERT INTO session (id) VALUES ('new')",
-            "1 newer-format session",
+            "tables that are not understood (session_message)",
             1,
         ),
     ],

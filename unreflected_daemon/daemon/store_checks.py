@@ -25,6 +25,7 @@ from unreflected_daemon.support.text import listing, plural
 _REMEDIES = {
     "source_unreadable": "allow reading it, or try again when the agent is idle",
     "source_not_understood": "upgrade unreflected; if that does not help, report the format",
+    "source_format_changed": "upgrade unreflected; if that does not help, report the format",
     "source_partly_read": "nothing, unless it happens to many; then upgrade unreflected",
 }
 
@@ -50,10 +51,12 @@ def agents() -> Iterator[Result]:
     if not counts:
         remedy = "if an agent keeps them elsewhere, set its variable, such as CLAUDE_CONFIG_DIR"
         yield Result("note", "No sessions of any agent were found", remedy)
-    notices = sorted(history.warnings, key=lambda notice: notice.code == "source_partly_read")
+    order = {"source_format_changed": -1, "source_partly_read": 1}
+    notices = sorted(history.warnings, key=lambda notice: order.get(notice.code, 0))
     for notice in notices[:MOST_LISTED]:
         remedy = _REMEDIES.get(notice.code, "check the free space and permissions of that folder")
-        yield Result("note", str(notice), remedy)
+        is_blind = notice.code == "source_format_changed"
+        yield Result("problem" if is_blind else "note", str(notice), remedy)
     if len(notices) > MOST_LISTED:
         more = plural(len(notices) - MOST_LISTED, "more warning")
         yield Result("note", more, "`unreflected sessions --all` lists them all")

@@ -10,8 +10,8 @@ from zlib import crc32
 
 import msgspec
 
-from unreflected_daemon.sessions import digest, excerpt, tools
-from unreflected_daemon.sessions.digest import USAGE_WIDTH, Body, Digest, Head
+from unreflected_daemon.sessions import blindness, digest, excerpt, tools
+from unreflected_daemon.sessions.digest import USAGE_WIDTH, Body, Digest, Head, NotUnderstoodError
 from unreflected_daemon.sessions.model import (
     Agent,
     Event,
@@ -28,6 +28,7 @@ PROMPT_LIMIT, TITLE_LIMIT = 2000, 100
 REPLY_OPENING, REPLY_ENDING = 400, 600
 # Beyond twice this many events the oldest are packed away, so memory does not follow file size.
 _BATCH = 1000
+_VERSION_LIMIT = 40
 _MOST_MARKS, _MOST_TOKENS = 100_000, 2**40
 _PRIMITIVE_FILE = (
     r"skills/(?:\.system/)?([\w.:-]+)/SKILL\.md|\.(?:claude|cursor)/rules/([\w./-]+)\.mdc?"
@@ -70,6 +71,11 @@ class Builder:
             if head.started_at is None or at < head.started_at:
                 head.started_at = at
 
+    def tally(self, *, known: bool) -> None:
+        """Count a record, so that a format that has moved on is noticed."""
+        self.head.records += 1
+        self.head.unknown_records += not known
+
     def turn_to(self, path: str) -> None:
         """The records from here on are in another file than the source itself."""
         self.head.files.append(path.encode(errors="replace").decode())
@@ -78,11 +84,12 @@ class Builder:
     def last(self) -> Event | None:
         return self._events[-1] if self._events else None
 
+    def _mark(self, content: str) -> int:
+        identity = self._identity.encode()
+        return crc32(identity) << 32 | crc32(content.encode() + identity[::-1]) if identity else 0
+
     def _add(self, event: Event, content: str) -> bool:
-        mark = 0
-        if self._identity:
-            identity = self._identity.encode()
-            mark = crc32(identity) << 32 | crc32(content.encode() + identity[::-1])
+        if mark := self._mark(content):
             if mark in self._seen:
                 return False
             self._seen.add(mark)
@@ -132,6 +139,13 @@ class Builder:
         for back, event in enumerate(reversed(self._events), 1):
             if event is prompt:
                 del self._events[-back], self._marks[-back]
+                return
+
+    def deliver(self, prompt: Prompt) -> None:
+        """Know a queued prompt by the record that delivers it: a fork copies only that one."""
+        for back, event in enumerate(reversed(self._events), 1):
+            if event is prompt:
+                self._marks[-back] = self._mark(prompt.text)
                 return
 
     def command(self, name: str, arguments: str = "") -> None:
@@ -258,9 +272,13 @@ class Builder:
             calls[0].context, calls[0].cached = context, cached
 
     def finish(self, key: str = "", version: str = "") -> Digest | None:
-        """The digest, or None where nothing was asked and nothing done."""
+        """The digest, or None where nothing was asked and nothing done, for all we can read."""
         head = self.head
+        head.version = excerpt.opening(head.version, _VERSION_LIMIT)
         if not (self.answered or self.asked):
+            if head.unknown_records > head.records / 2:
+                writer = blindness.writer(head.agent, head.version)
+                raise NotUnderstoodError(f"most of its records are of no kind known from {writer}")
             return None
         if (
             "\0" in f"{head.cwd}{head.root}"

@@ -23,6 +23,7 @@ class Counts(Struct, omit_defaults=True):
     events: int = 0
     user_messages: int = 0
     tool_errors: int = 0
+    unanswered: int = 0  # calls without a result
     tools: dict[str, int] = {}
 
     def include(self, events: Iterable[Event]) -> None:
@@ -31,6 +32,7 @@ class Counts(Struct, omit_defaults=True):
             if type(event) is ToolCall:
                 self.tools[event.name] = self.tools.get(event.name, 0) + 1
                 self.tool_errors += event.failed
+                self.unanswered += event.outcome == "unknown"
             elif type(event) is Prompt:
                 self.user_messages += 1
 
@@ -38,6 +40,7 @@ class Counts(Struct, omit_defaults=True):
         self.events += other.events
         self.user_messages += other.user_messages
         self.tool_errors += other.tool_errors
+        self.unanswered += other.unanswered
         for name, count in other.tools.items():
             self.tools[name] = self.tools.get(name, 0) + count
 
@@ -47,6 +50,9 @@ class Head(Struct, kw_only=True, omit_defaults=True):
 
     agent: Agent
     id: str  # for a subagent run, its parent's
+    version: str = ""  # of the agent, when it last wrote
+    records: int = 0  # that were read, and of those, how many are of a kind that we do not know
+    unknown_records: int = 0
     subagent: bool = False
     # Of two records of one session the fuller kind wins: 0 prompts, 1 no results, 2 everything.
     detail: int = 2
@@ -82,6 +88,10 @@ class Digest(NamedTuple):
     version: str  # changes when its rows in a database do
     head: Head
     body: bytes
+
+
+class NotUnderstoodError(Exception):
+    """A source is there, but is not in a form that we know."""
 
 
 class DamagedError(Exception):

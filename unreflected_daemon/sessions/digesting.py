@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from unreflected_daemon.sessions import projects
 from unreflected_daemon.sessions.assemble import is_model_call
-from unreflected_daemon.sessions.digest import Head
+from unreflected_daemon.sessions.digest import Head, NotUnderstoodError
 from unreflected_daemon.sessions.discovery import first_cwd
 from unreflected_daemon.sessions.projects import Project
 from unreflected_daemon.sessions.readers import READERS
-from unreflected_daemon.sessions.readers.base import NotUnderstoodError, Reading, Source
+from unreflected_daemon.sessions.readers.base import Reading, Source
 from unreflected_daemon.sessions.store import GONE, SourceState, Update
 from unreflected_daemon.support.errors import Notice, cause
 

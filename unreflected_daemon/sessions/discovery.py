@@ -8,7 +8,7 @@ import stat
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from unreflected_daemon.sessions.readers import READERS, jsonl
+from unreflected_daemon.sessions.readers import READERS, jsonl, unsupported
 from unreflected_daemon.sessions.readers.base import Reader, Source, as_text, files_under
 from unreflected_daemon.support import files
 from unreflected_daemon.support.errors import Notice, UserError, cause
@@ -16,7 +16,10 @@ from unreflected_daemon.support.errors import Notice, UserError, cause
 _ENDINGS = (".jsonl", ".ndjson", ".json", ".txt", ".md", ".db", ".vscdb", ".zst")
 _ALWAYS_HISTORY = (".jsonl", ".vscdb")
 _START = 1 << 16
-_UNKNOWN = "is not a transcript of Claude Code, Cursor, OpenCode, Codex or madz"
+_UNKNOWN = (
+    "is not a transcript of Claude Code, Cursor, OpenCode, Codex or madz; "
+    "other agents are not supported"
+)
 
 Known = Mapping[str, str]  # the agent of each file that has been read before
 
@@ -68,7 +71,10 @@ def _recognised(
         except OSError as error:
             warnings.append(Notice("source_unreadable", path, f"not read: {cause(error)}"))
             continue
-        if reader := next((r for r in READERS.values() if r.recognises(path, start)), None):
+        if other := unsupported.agent_of(start):
+            message = f"is a transcript of {other}, which is not supported"
+            warnings.append(Notice("source_not_understood", path, message))
+        elif reader := next((r for r in READERS.values() if r.recognises(path, start)), None):
             sources.append(reader.source_at(path))
         elif start.strip() and path.lower().endswith(".jsonl") and len(start) >= _START:
             sources.append(READERS["claude"].source_at(path))  # its first line is too long to tell

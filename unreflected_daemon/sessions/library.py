@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from unreflected_daemon.sessions import absence, assemble, discovery, moves
 from unreflected_daemon.sessions.assemble import Entry, Summary
+from unreflected_daemon.sessions.blindness import blind_spots
 from unreflected_daemon.sessions.discovery import Found, history_places
 from unreflected_daemon.sessions.forgotten import forgotten_projects
 from unreflected_daemon.sessions.model import Session
@@ -111,6 +112,7 @@ class History:
         if asked and not self.summaries:
             self._elsewhere |= {each.unread_in for each in states.values() if each.unread_in}
         self._gather_warnings(found, refresh, states)
+        self.warnings += blind_spots((e.path, e.head) for s in self.summaries for e in s.entries)
 
     def _summarise(
         self, entries: list[Entry], asked: Project | None, barred: list[Project], running: set[str]

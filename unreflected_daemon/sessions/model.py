@@ -12,6 +12,13 @@ from typing import Literal
 from msgspec import Struct
 
 Agent = Literal["claude", "cursor", "opencode", "codex", "madz"]
+AGENT_NAMES: dict[Agent, str] = {
+    "claude": "Claude Code",
+    "cursor": "Cursor",
+    "opencode": "OpenCode",
+    "codex": "Codex",
+    "madz": "madz",
+}
 ToolKind = Literal[
     "shell", "read", "edit", "write", "search", "web", "agent", "skill", "plan", "mcp", "other"
 ]

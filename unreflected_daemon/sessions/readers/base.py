@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
+from unreflected_daemon.sessions import blindness
 from unreflected_daemon.sessions.digest import Digest
 from unreflected_daemon.sessions.model import Agent
 from unreflected_daemon.support.errors import Notice
@@ -29,10 +30,6 @@ class Source(NamedTuple):
     home: str | None = None  # the project in whose own folder it was found
 
 
-class NotUnderstoodError(Exception):
-    """A source is there, but is not in a form that we know."""
-
-
 class Reading:
     """One pass over one source, and what had to be skipped in it."""
 
@@ -41,6 +38,7 @@ class Reading:
         self.path = source.path
         self.present: set[str] = set()
         self._versions = versions or {}
+        self.moved_on = ""  # what shows that the source's format is newer than we know
         self._skipped: dict[str, tuple[int, object]] = {}
 
     def changed(self, key: str, version: str) -> bool:
@@ -53,6 +51,8 @@ class Reading:
         self._skipped[what] = (count + 1, first)
 
     def notice(self) -> Notice | None:
+        if self.moved_on:
+            return Notice(blindness.CODE, self.path, self.moved_on)
         if not self._skipped:
             return None
         parts = [

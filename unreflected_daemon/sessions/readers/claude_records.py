@@ -7,6 +7,15 @@ from typing import Any
 from msgspec import Raw, Struct
 
 NOTHING = Raw(b"null")
+_BOOKKEEPING = (
+    *("api-request", "file-history-", "agent-", "last-prompt", "permission-mode", "mode"),
+    *("pr-link", "frame-link", "tools-used", "atis-latch", "cost-state", "declined-call"),
+)
+
+
+def is_bookkeeping(kind: str) -> bool:
+    """Whether records of this kind are known to say nothing about the conversation."""
+    return kind.startswith(_BOOKKEEPING)
 
 
 class Block(Struct, gc=False):

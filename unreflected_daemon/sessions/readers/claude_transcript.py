@@ -8,11 +8,9 @@ import msgspec
 
 from unreflected_daemon.sessions.builder import Builder
 from unreflected_daemon.sessions.digest import Digest
-from unreflected_daemon.sessions.model import Prompt
 from unreflected_daemon.sessions.readers import claude_text as wording
 from unreflected_daemon.sessions.readers import jsonl
 from unreflected_daemon.sessions.readers.base import (
-    NotUnderstoodError,
     Reading,
     as_dict,
     as_list,
@@ -22,18 +20,20 @@ from unreflected_daemon.sessions.readers.base import (
     text_of,
 )
 from unreflected_daemon.sessions.readers.claude_background import POLLS, Background
+from unreflected_daemon.sessions.readers.claude_queue import Queue
 from unreflected_daemon.sessions.readers.claude_records import (
     NOTHING,
     Block,
     Detail,
     Message,
     Record,
+    is_bookkeeping,
 )
 from unreflected_daemon.support.redact import redact
 
 _DECODER = msgspec.json.Decoder(Record)
-_BOOKKEEPING = ("file-history-snapshot", "last-prompt", "permission-mode", "pr-link", "agent-name")
-_MOST_QUEUED, _MOST_ROUTINE = 50, 1000
+_MOST_ROUTINE = 1000
+_BLOCKS = ("thinking", "redacted_thinking", "image", "document")  # known, and passed over
 
 
 def _text(raw: msgspec.Raw) -> str:
@@ -46,7 +46,7 @@ class _Transcript:
         self.out = Builder("claude", self.name)
         self.session_ids: dict[str, None] = {}
         self.is_subagent: bool | None = None
-        self.queued: list[tuple[str, Prompt]] = []
+        self.queue = Queue(self.out)
         self.background = Background()
         self.summaries: dict[str, str] = {}
         self.titles = ["", "", ""]  # the person's, the model's, an old summary
@@ -91,6 +91,8 @@ class _Transcript:
                 out.call(block.name, block.input, block.id, reply)
             elif block.type == "tool_result":
                 self.result(record, block)
+            elif block.type not in _BLOCKS and block is content[0]:
+                out.head.unknown_records += 1
         if reply:
             out.answered = True
         elif texts and not record.is_compact_summary:
@@ -117,10 +119,7 @@ class _Transcript:
             return False
         self.background.hear(text, self.out.line)
         self.out.without_hints(text)
-        # The queue does not say who wrote what it holds; the delivery does.
-        for entry in [entry for entry in self.queued if entry[0].lstrip("\0") == text]:
-            self.queued.remove(entry)
-            self.out.withdraw(entry[1])
+        self.queue.disown(text)
         return True
 
     def said(self, record: Record, text: str) -> None:
@@ -173,16 +172,9 @@ class _Transcript:
                 out.request(text)
                 return
         self.followed_up = True
-        for entry in list(self.queued):
-            queued, prompt = entry
-            if f"\n{queued}\n" in f"\n{text}\n":
-                self.queued.remove(entry)
-                if prompt is out.last and text == queued:
-                    prompt.via = "typed"  # it was sent at once: the agent was not busy
-                text = f"\n{text}\n".replace(f"\n{queued}\n", "\n", 1).strip()
-        out.prompt(text)
+        out.prompt(self.queue.rest_of(text))
 
-    def queue(self, line: int, record: Record) -> None:
+    def queued(self, line: int, record: Record) -> None:
         content = jsonl.loads(record.content)
         if not self.out.answered and not self.out.head.task:
             self.fed_through_queue = True
@@ -190,19 +182,15 @@ class _Transcript:
             self.enter(line, record)
             self.enqueue(text_of(content))
         elif record.operation == "popAll":
-            for entry in [entry for entry in self.queued if entry[0] in text_of(content)]:
-                self.queued.remove(entry)
-                self.out.withdraw(entry[1])
+            self.queue.pop_all(text_of(content))
         elif record.operation == "remove":
-            # Taken into the running turn, so the same words typed later are a new prompt.
-            self.queued = [(f"\0{text.lstrip(chr(0))}", prompt) for text, prompt in self.queued]
+            self.queue.take_all()
 
     def enqueue(self, text: str) -> None:
         text = wording.without_asides(text)
-        if self.is_notice(text) or re.match(r"/[\w:-]+(?:\s|$)", text):
-            return  # a slash command gets a record of its own when it runs
-        if prompt := self.out.prompt(text, "queued"):
-            self.queued = [*self.queued[-_MOST_QUEUED:], (text, prompt)]
+        # A slash command gets a record of its own when it runs.
+        if not self.is_notice(text) and not re.match(r"/[\w:-]+(?:\s|$)", text):
+            self.queue.add(text)
 
     def hook(self, line: int, record: Record, detail: Detail) -> None:
         name = detail.command or detail.hook_name or "hook"
@@ -238,9 +226,8 @@ class _Transcript:
             self.out.without_hints(_text(detail.content))
         elif detail.type == "queued_command":
             text = wording.without_asides(_text(detail.prompt))
-            if self.is_notice(text, detail.origin) or record.is_sidechain:
-                return
-            if all(text != queued.lstrip("\0") for queued, _ in self.queued):
+            is_persons = not self.is_notice(text, detail.origin) and not record.is_sidechain
+            if is_persons and not self.queue.delivers(text):
                 self.enqueue(text)
 
     def system(self, line: int, record: Record) -> None:
@@ -264,7 +251,7 @@ class _Transcript:
         if kind == "system":
             self.system(line, record)
         elif kind == "queue-operation":
-            self.queue(line, record)
+            self.queued(line, record)
         elif kind == "attachment" and record.attachment:
             self.attachment(line, record, record.attachment)
         elif kind in ("custom-title", "ai-title"):
@@ -288,8 +275,29 @@ class _Transcript:
                 record, Block(content=next((r for r in given if r is not NOTHING), NOTHING))
             )
         else:
-            return kind in _BOOKKEEPING
+            return is_bookkeeping(kind)
         return True
+
+    def take(self, line: int, record: Record) -> None:
+        head, kind = self.out.head, record.type or record.role
+        head.records += 1
+        if head.cwd is None and record.cwd:
+            head.cwd = record.cwd
+        detail = record.data or record.attachment
+        if detail is not None and (detail.hook_name or detail.type.startswith("hook")):
+            if detail.type == "hook_additional_context":
+                self.attachment(line, record, detail)
+            elif detail != self.routine.get((detail.hook_name, detail.command)):
+                self.hook(line, record, detail)
+            return
+        if kind in ("assistant", "user", "human"):
+            self.message(line, record, kind)
+        elif kind != "progress" and not self.other(line, record, kind):
+            head.unknown_records += 1
+        if type(record.version) is str:
+            head.version = record.version
+        if head.branch is None and record.git_branch != "HEAD":
+            head.branch = as_text(record.git_branch) or None
 
     def finish(self) -> Digest | None:
         head = self.out.head
@@ -301,31 +309,12 @@ class _Transcript:
             head.id = ids[-1]
         head.copy = self.forked or len(ids) > 1
         head.title = next(filter(None, self.titles), head.title)
-        head.automated = self.headless and not (self.followed_up or self.queued)
+        head.automated = self.headless and not (self.followed_up or self.queue.entries)
         return self.out.finish()
 
 
 def read(reading: Reading) -> Digest | None:
     transcript = _Transcript(reading)
-    head, known, unknown = transcript.out.head, False, 0
     for line, record in jsonl.records(reading, _DECODER):
-        kind = record.type or record.role
-        if head.cwd is None and record.cwd:
-            head.cwd = record.cwd
-        detail = record.data or record.attachment
-        if head.branch is None and record.git_branch not in (None, "", "HEAD"):
-            head.branch = as_text(record.git_branch) or None
-        if detail is not None and detail.type == "hook_additional_context":
-            transcript.attachment(line, record, detail)
-        elif detail is not None and (detail.hook_name or detail.type.startswith("hook")):
-            if detail != transcript.routine.get((detail.hook_name, detail.command)):
-                transcript.hook(line, record, detail)
-        elif kind in ("assistant", "user", "human"):
-            transcript.message(line, record, kind)
-        elif kind != "progress" and not transcript.other(line, record, kind):
-            unknown += 1
-            continue
-        known = True
-    if unknown and not known:
-        raise NotUnderstoodError("none of its records is of a kind that Claude Code writes")
+        transcript.take(line, record)
     return transcript.finish()

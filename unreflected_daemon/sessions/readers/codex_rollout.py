@@ -15,7 +15,6 @@ from unreflected_daemon.sessions.digest import Digest
 from unreflected_daemon.sessions.model import Prompt
 from unreflected_daemon.sessions.readers import jsonl
 from unreflected_daemon.sessions.readers.base import (
-    NotUnderstoodError,
     Reading,
     as_count,
     as_dict,
@@ -36,6 +35,10 @@ _EVENTS = {
     "enteredreviewmode": "entered_review_mode",
     "exitedreviewmode": "exited_review_mode",
 }
+_BOOKKEEPING = (
+    *("session_meta", "compact", "world_state", "token_usage", "inter_agent", "agent_message"),
+    *("reasoning", "ghost_snapshot", "additional_tools", "tool_search", "web_search", "image_gen"),
+)
 _UNIQUE_ID = 20  # characters from which an id is taken to be random, and no counter
 
 
@@ -81,6 +84,7 @@ class _Rollout:
         head.id, head.cwd = as_text(meta.get("id")) or head.id, as_text(meta.get("cwd")) or None
         head.automated = source in ("exec", "mcp") or "subagent" in as_dict(source)
         head.independent = not meta.get("forked_from_id")
+        head.version = as_text(meta.get("cli_version"))
         head.branch = as_text(git.get("branch")) or None
         if address := as_text(git.get("repository_url")):
             head.remote = zlib.crc32(address.encode())
@@ -166,7 +170,8 @@ class _Rollout:
             self.identify(f"input {self.place_in_turn}")
             self.stand_ins += filter(None, [self.typed(text)])
 
-    def item(self, kind: str, payload: dict[str, Any]) -> None:
+    def item(self, kind: str, payload: dict[str, Any]) -> bool:
+        """Take what the model read or wrote, and say whether its kind is known."""
         call_id = as_text(payload.get("call_id"))
         if kind == "message":
             self.message(payload.get("role"), text_of(payload.get("content")))
@@ -182,35 +187,35 @@ class _Rollout:
         elif kind.endswith("_call_output"):
             self.identify(call_id or "result")
             self.calls.answered(call_id, payload.get("output"))
+        else:
+            return kind.startswith(_BOOKKEEPING)
+        return True
 
-    def take(self, line: int, record: _Record) -> bool:
+    def take(self, line: int, record: _Record) -> None:
         payload, kind = record.payload, as_text(record.payload.get("type"))
         self.out.move_to(line, moment(record.timestamp))
-        if record.ordinal is not None and record.ordinal < self.own_from:
-            return True
-        if record.type == "turn_context" or kind == "task_started":
+        if record.type == "session_meta" and not self.described:
+            self.describe(payload)
+        elif record.ordinal is not None and record.ordinal < self.own_from:
+            return
+        elif record.type == "turn_context" or kind == "task_started":
             if (turn := as_text(payload.get("turn_id"))) != self.turn:
                 self.turn, self.place_in_turn = turn, 0
             self.out.head.cwd = self.out.head.cwd or as_text(payload.get("cwd")) or None
             # Only a turn that Codex ran itself has a context.
             self.imported &= record.type != "turn_context"
         elif self.imported or self.turn.startswith(_IMPORTED):
-            pass
-        elif record.type == "response_item":
-            self.item(kind, payload)
+            return
         elif record.type == "event_msg":
             self.event(kind, payload)
-        elif record.type == "session_meta" and not self.described:
-            self.describe(payload)
-        else:
-            return False
-        return True
+        elif record.type == "response_item":
+            self.out.tally(known=self.item(kind, payload))
+        elif not record.type.startswith(_BOOKKEEPING):
+            self.out.tally(known=False)
 
 
 def read(reading: Reading) -> Digest | None:
-    rollout, known, lines = _Rollout(reading), False, 0
-    for lines, record in jsonl.records(reading, msgspec.json.Decoder(_Record)):
-        known |= rollout.take(lines, record)
-    if lines and not known:
-        raise NotUnderstoodError("none of its records is of a kind that Codex writes")
+    rollout = _Rollout(reading)
+    for line, record in jsonl.records(reading, msgspec.json.Decoder(_Record)):
+        rollout.take(line, record)
     return rollout.out.finish()

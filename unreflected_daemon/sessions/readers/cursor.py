@@ -1,4 +1,4 @@
-"""Cursor: agent transcripts as text or JSONL, and the editor's `state.vscdb` databases."""
+"""Cursor: agent transcripts, the editor's `state.vscdb` and the command line's `store.db`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from unreflected_daemon.sessions.digest import Digest
 from unreflected_daemon.sessions.model import Agent
 from unreflected_daemon.sessions.readers.base import (
     SQLITE_SIGNATURE,
-    NotUnderstoodError,
     Reading,
     Source,
     files_under,
@@ -45,13 +44,15 @@ def _projects_folder() -> str:
 
 
 def places() -> list[str]:
-    chats = os.path.join(from_environment("CURSOR_CONFIG_DIR", "~/.cursor"), "chats")
+    moved = os.path.join(from_environment("XDG_CONFIG_HOME", "~/.config"), "cursor")
+    homes = dict.fromkeys((from_environment("CURSOR_CONFIG_DIR", "~/.cursor"), moved))
+    chats = [os.path.join(home, "chats") for home in homes]
     stores = [
         os.path.join(folder, *names)
         for folder in _editor_folders()
         for names in (("globalStorage", STATE), ("workspaceStorage",))
     ]
-    return [_projects_folder(), *stores, *filter(os.path.isdir, [chats])]
+    return [_projects_folder(), *stores, *filter(os.path.isdir, chats)]
 
 
 def workspace_databases(global_database: str) -> list[str]:
@@ -71,6 +72,14 @@ def _database(path: str) -> Source:
     return Source(path, AGENT, companions=(*others, *(each + "-wal" for each in (path, *others))))
 
 
+def _chat(path: str) -> Source:
+    folder = os.path.dirname(path)
+    project = os.path.basename(os.path.dirname(folder))  # a hash of the project's path
+    return Source(
+        path, AGENT, project, companions=(path + "-wal", os.path.join(folder, "meta.json"))
+    )
+
+
 def _transcript(path: str) -> Source:
     project, inside, _ = path.rpartition(f"{os.sep}{_TRANSCRIPTS}{os.sep}")
     return Source(path, AGENT, os.path.basename(project) if inside else None)
@@ -86,11 +95,8 @@ def find(place: str) -> Iterator[Source]:
     if name == "projects":
         yield from map(_transcript, _transcripts(place))
     elif name == "chats":
-        covered = " ".join(_transcripts(_projects_folder()))
         for project in folders_in(place):
-            for path in _databases_in(project, _CLI_STORE):
-                if os.path.basename(os.path.dirname(path)) not in covered:
-                    yield Source(path, AGENT, os.path.basename(project))
+            yield from map(_chat, _databases_in(project, _CLI_STORE))
     elif name != STATE:
         yield from map(_database, _databases_in(place))
     elif os.path.lexists(place):
@@ -98,6 +104,8 @@ def find(place: str) -> Iterator[Source]:
 
 
 def recognises(path: str, start: bytes) -> bool:
+    if os.path.basename(path) == _CLI_STORE and re.search(rb"CREATE TABLE \W?blobs", start):
+        return True
     if path.endswith(".vscdb") or (start.startswith(SQLITE_SIGNATURE) and b"ItemTable" in start):
         return True
     is_text = path.lower().endswith(".txt") and re.match(rb"\s*user:", start)
@@ -109,6 +117,8 @@ def recognises(path: str, start: bytes) -> bool:
 
 
 def source_at(path: str) -> Source:
+    if os.path.basename(path) == _CLI_STORE:
+        return _chat(path)
     return (
         _transcript(path) if path.lower().endswith((".txt", "jsonl", "json")) else _database(path)
     )
@@ -116,8 +126,10 @@ def source_at(path: str) -> Source:
 
 def read(reading: Reading) -> Iterator[Digest | None]:
     if os.path.basename(reading.path) == _CLI_STORE:
-        raise NotUnderstoodError("it is a chat of Cursor's command line that has no transcript")
-    if reading.source.companions:
+        from unreflected_daemon.sessions.readers import cursor_chat
+
+        yield cursor_chat.read(reading)
+    elif reading.source.companions:
         from unreflected_daemon.sessions.readers import cursor_database
 
         yield from cursor_database.read(reading, workspace_databases(reading.path))

@@ -12,10 +12,9 @@ from urllib.parse import unquote, urlsplit
 
 from unreflected_daemon.sessions import outcomes
 from unreflected_daemon.sessions.builder import Builder
-from unreflected_daemon.sessions.digest import UNNAMED, Digest
+from unreflected_daemon.sessions.digest import UNNAMED, Digest, NotUnderstoodError
 from unreflected_daemon.sessions.readers import database, jsonl
 from unreflected_daemon.sessions.readers.base import (
-    NotUnderstoodError,
     Reading,
     as_count,
     as_dict,
@@ -106,6 +105,7 @@ def _tool(out: Builder, tool: Json, context: int) -> None:
 
 def _bubble(out: Builder, row: int | None, bubble: Json) -> None:
     out.move_to(row, moment(bubble.get("createdAt") or bubble.get("timestamp")))
+    out.tally(known=bubble.get("type") in (1, 2, "user", "ai"))
     text = as_text(bubble.get("text") or bubble.get("rawText"))
     for rule in as_list(bubble.get("cursorRules")):
         out.uses("rule", as_text(as_dict(rule).get("name")))

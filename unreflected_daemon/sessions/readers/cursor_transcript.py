@@ -1,4 +1,4 @@
-"""Cursor's agent transcripts. They name no folder or time, and seldom hold a tool's result."""
+"""Cursor's agent transcripts. They name no folder, and seldom hold a tool's result."""
 
 from __future__ import annotations
 
@@ -11,10 +11,9 @@ import msgspec
 
 from unreflected_daemon.sessions import outcomes, projects
 from unreflected_daemon.sessions.builder import Builder
-from unreflected_daemon.sessions.digest import Digest
+from unreflected_daemon.sessions.digest import Digest, NotUnderstoodError
 from unreflected_daemon.sessions.readers import jsonl
 from unreflected_daemon.sessions.readers.base import (
-    NotUnderstoodError,
     Reading,
     as_dict,
     as_list,
@@ -25,7 +24,45 @@ from unreflected_daemon.sessions.readers.base import (
 )
 
 _MARKER = r"(user:|assistant:|A:)(?: |$)|(\[Tool call\]|\[Tool result\]|\[Thinking\]) ?"
+_TIMESTAMP = (
+    r"<timestamp>\w+, (\w+ \d+, \d{4}), (\d\d?):(\d\d)\s([AP]M) "
+    r"\(UTC(?:([+-])(\d\d?)(?::(\d\d))?)?\)"
+)
+# What Cursor sends as a query when a background task ends, or a button is pressed.
+_HARNESS = (
+    "Briefly inform the user about the task result",
+    "Execute the selected diff-tab",
+    "Implement the plan as specified",
+)
 _MOST_LINES = 5000  # of one section
+
+
+def _stamped(text: str) -> float | None:
+    """The time in `<timestamp>Monday, Jul 27, 2026, 4:34 PM (UTC-4)</timestamp>`."""
+    if (stamp := re.search(_TIMESTAMP, text)) is None:
+        return None
+    date, hour, minute, half, sign, hours, minutes = stamp.groups("0")
+    clock = f"{int(hour) % 12 + 12 * (half == 'PM')}:{minute}"
+    return moment(
+        f"{date.replace(',', '')} {clock} {sign.strip('0') or '+'}{hours:0>2}{minutes:0>2}"
+    )
+
+
+def said(out: Builder, text: str) -> None:
+    """A message in the user's role. What was typed is wrapped in context from the harness."""
+    out.stop_waiting()
+    out.move_to(out.line, _stamped(text) or out.at)
+    text = out.without_hints(text)
+    for command in re.findall(r"--- Cursor Command: (\S+) ---", text):
+        out.primitive("command", command)
+    if query := re.search(r"(?s)<user_query>\s*(.*?)(?:</user_query>|\Z)", text):
+        text = query[1]
+    elif re.match(r"\s*<[a-z_]+>", text := re.sub(r"<timestamp>.*?</timestamp>", "", text)):
+        return
+    if out.subagent or text.startswith(_HARNESS):
+        out.request(text)
+    else:
+        out.prompt(text)
 
 
 class _Transcript:
@@ -35,19 +72,6 @@ class _Transcript:
         self.out.head.subagent = self.out.subagent = bool(nested)
         self.out.head.detail = 1
         self._slug = reading.source.slug and projects.slug(reading.source.slug)
-
-    def said(self, text: str) -> None:
-        self.out.stop_waiting()
-        for command in re.findall(r"--- Cursor Command: (\S+) ---", text):
-            self.out.primitive("command", command)
-        if query := re.search(r"(?s)<user_query>(.*?)(?:</user_query>|\Z)", text):
-            text = query[1]
-        elif re.match(r"\s*<[a-z_]+>", text):
-            return
-        if self.out.subagent:
-            self.out.request(text)
-        else:
-            self.out.prompt(text)
 
     def call(self, name: str, arguments: object) -> None:
         self.out.call(name, arguments)
@@ -76,7 +100,7 @@ class _Transcript:
         elif role == "assistant":
             self.out.reply(text.replace("[REDACTED]", ""))  # Cursor's filler for hidden reasoning
         elif role == "user" and text.strip():
-            self.said(text)
+            said(self.out, text)
         for block in blocks:
             if block.get("type") == "tool_use":
                 self.call(as_text(block.get("name")), block.get("input"))
@@ -86,7 +110,7 @@ class _Transcript:
 
     def section(self, marker: str, lines: list[str]) -> None:
         if marker == "user:":
-            self.said("\n".join(lines))
+            said(self.out, "\n".join(lines))
         elif marker == "[Tool call]":
             self.call(lines[0].strip(), _arguments(lines[1:]))
         elif marker == "[Tool result]":

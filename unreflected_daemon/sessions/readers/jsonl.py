@@ -13,7 +13,8 @@ from typing import IO, Any, TypeVar, cast
 
 import msgspec
 
-from unreflected_daemon.sessions.readers.base import NotUnderstoodError, Reading
+from unreflected_daemon.sessions.digest import NotUnderstoodError
+from unreflected_daemon.sessions.readers.base import Reading
 from unreflected_daemon.support import files
 
 T = TypeVar("T")

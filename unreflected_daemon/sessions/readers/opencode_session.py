@@ -10,8 +10,21 @@ from unreflected_daemon.sessions.builder import Builder
 from unreflected_daemon.sessions.digest import Digest
 from unreflected_daemon.sessions.model import ToolCall
 from unreflected_daemon.sessions.readers.base import as_count, as_dict, as_list, as_text, moment
+from unreflected_daemon.sessions.readers.opencode_commands import command_in
 
-_REFUSED = ("The user rejected permission", "The user has specified a rule", "The user dismissed")
+REFUSED = (
+    "The user rejected permission",
+    "The user has specified a rule",
+    "The user dismissed",
+    "The user declined",
+)
+FEEDBACK = "following feedback:"
+_ABORTED = r"Tool execution (?:aborted|(?:was )?interrupted)|Cancelled"
+_BY_USER = "The following tool was executed by the user"
+_PARTS = (
+    *("text", "tool", "reasoning", "step-start", "step-finish", "patch", "file", "compaction"),
+    *("snapshot", "agent", "subtask", "retry"),
+)
 _NOTES = r"(?s)<(bash|shell)_metadata>\n?(.*?)(?:</\1_metadata>|\Z)"
 
 
@@ -25,6 +38,7 @@ class Conversation:
         head.subagent = self.out.subagent = bool(parent)
         head.cwd = as_text(info.get("directory")) or None
         head.root = root if root.strip("/") else None
+        head.version = as_text(info.get("version"))
         title = as_text(info.get("title"))
         head.title = "" if title.startswith("New session - ") else title
         head.independent = "(fork #" not in title
@@ -35,6 +49,7 @@ class Conversation:
         self._created = moment(as_dict(info.get("time")).get("created"))
         self._message: dict[str, Any] = {}
         self._at: float | None = None
+        self._by_user = False  # the next call is one that the person ran with `!`
         self._messages = self._parts = self._prompts = 0
 
     def _end_message(self) -> None:
@@ -68,18 +83,31 @@ class Conversation:
         self._parts += 1
         identity = f"{self._at} {self._messages} {self._parts}" if self._at else ""
         out.move_to(line, moment(as_dict(state.get("time")).get("start")) or self._at, identity)
-        if part.get("type") == "tool":
+        out.tally(known=part.get("type") in _PARTS)
+        if part.get("type") == "tool" and self._by_user:
+            out.prompt(as_text(as_dict(state.get("input")).get("command")), "shell")
+            self._by_user = False
+        elif part.get("type") == "tool":
             self._tool(part, state, identity)
-        elif part.get("type") == "text" and not (part.get("synthetic") or part.get("ignored")):
-            text = as_text(part.get("text"))
-            if self._message.get("role") == "assistant":
-                if self._message.get("summary") is not True:  # a compaction retells old errors
-                    out.reply(text)
-            elif out.subagent:
-                out.request(text)
-            else:
-                self._prompts += 1
-                out.prompt(text)
+        elif part.get("type") == "text":
+            self._text(
+                as_text(part.get("text")), bool(part.get("synthetic") or part.get("ignored"))
+            )
+
+    def _text(self, text: str, is_harness: bool) -> None:
+        out = self.out
+        if is_harness:
+            self._by_user = out.without_hints(text) == _BY_USER
+        elif self._message.get("role") == "assistant":
+            if self._message.get("summary") is not True:  # a compaction retells old errors
+                out.reply(text)
+        elif out.subagent:
+            out.request(text.removeprefix("You are a subagent spawned by another session.\n"))
+        else:
+            self._prompts += 1
+            name, typed = command_in(text, (out.head.cwd, out.head.root)) or ("", text)
+            out.request(f"/{name} {typed}" if name else typed or text)
+            out.command(name, typed) if name else out.prompt(typed)
 
     def _tool(self, part: dict[str, Any], state: dict[str, Any], identity: str) -> None:
         out, call_id = self.out, as_text(part.get("callID"))
@@ -100,10 +128,10 @@ class Conversation:
 
     def _error(self, call: ToolCall, error: str) -> None:
         error = self.out.without_hints(error).removeprefix("Error: ")
-        if error.startswith(_REFUSED):
+        if error.startswith(REFUSED):
             outcomes.refuse(call, error)
-            self.out.prompt(error.partition("following feedback:")[2], "rejection")
-        elif error.startswith(("Tool execution aborted", "Cancelled")):
+            self.out.prompt(error.partition(FEEDBACK)[2], "rejection")
+        elif re.match(_ABORTED, error):
             outcomes.refuse(call, error, cancelled=True)
         else:
             outcomes.settle(call, error, True)
@@ -112,7 +140,7 @@ class Conversation:
 
     def _completed(self, call: ToolCall, output: str, metadata: dict[str, Any]) -> None:
         if call.kind != "shell":
-            call.outcome = "ok"
+            outcomes.settle(call, output, metadata.get("error") is True)
             return
         if notes := re.search(_NOTES, output):
             output = f"{output[: notes.start()].rstrip()}\n{notes[2]}{output[notes.end() :]}"
@@ -122,7 +150,8 @@ class Conversation:
             call.exit_code = as_count(code)
             outcomes.settle(call, output, code != 0)
         else:
-            outcomes.settle(call, output, True if notes and "timeout" in notes[2] else None)
+            timed_out = metadata.get("timeout") or (notes and "timeout" in notes[2])
+            outcomes.settle(call, output, True if timed_out else None)
 
     def finish(self, key: str = "", version: str = "") -> Digest | None:
         self._end_message()

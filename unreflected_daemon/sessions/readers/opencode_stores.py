@@ -6,14 +6,15 @@ The database also holds credentials, so only named columns of the conversation t
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
-from unreflected_daemon.sessions.digest import Digest
-from unreflected_daemon.sessions.readers import database, jsonl
+from unreflected_daemon.sessions import blindness
+from unreflected_daemon.sessions.digest import Digest, NotUnderstoodError
+from unreflected_daemon.sessions.readers import database, jsonl, opencode_v2
 from unreflected_daemon.sessions.readers.base import (
-    NotUnderstoodError,
     Reading,
     as_dict,
     as_list,
@@ -24,8 +25,11 @@ from unreflected_daemon.sessions.readers.base import (
 )
 from unreflected_daemon.sessions.readers.opencode_session import Conversation
 from unreflected_daemon.support import files
+from unreflected_daemon.support.text import listing
 
-_SESSION = ("id", "parent_id", "project_id", "directory", "title", "time_created", "permission")
+_SESSION: tuple[str, ...] = ("id", "parent_id", "project_id", "directory", "title", "time_created")
+_SESSION += ("permission", "version")
+_CONVERSATION = r"(?:session_)?(?:session|message|part)s?(?:_v\d+)?|session_v\d+\w*"
 _EXPORT_LIMIT = 200 * files.MB
 
 
@@ -35,11 +39,13 @@ def _select(db: sqlite3.Connection, table: str, wanted: tuple[str, ...]) -> str:
     return f"SELECT {', '.join(c if c in present else 'NULL' for c in wanted)} FROM {table}"
 
 
-def _activity(db: sqlite3.Connection, table: str) -> dict[object, str]:
+def _activity(db: sqlite3.Connection, table: str) -> dict[object, tuple[object, ...]]:
     """Rows change in place and the session's own time can lag, so the rows tell of a change."""
-    changing = "time_updated" if "time_updated" in database.columns(db, table) else "length(data)"
-    query = f"SELECT session_id, count(*), sum({changing}) FROM {table} GROUP BY session_id"
-    return {session: f"{count} {total}" for session, count, total in db.execute(query)}
+    present = database.columns(db, table)
+    changing = "time_updated" if "time_updated" in present else "length(data)"
+    made = "time_created" if "time_created" in present else "0"
+    query = f"SELECT session_id, count(*), total({changing}), max({made}) FROM {table} GROUP BY 1"
+    return {row[0]: row[1:] for row in db.execute(query)}
 
 
 def _replay(db: sqlite3.Connection, key: str, into: Conversation, reading: Reading) -> None:
@@ -58,40 +64,103 @@ def _replay(db: sqlite3.Connection, key: str, into: Conversation, reading: Readi
                 reading.skip("unreadable part", f"row {row}")
 
 
+def _replay_v2(db: sqlite3.Connection, key: str, into: Conversation, reading: Reading) -> None:
+    query = "SELECT rowid, type, data FROM session_message WHERE session_id = ? ORDER BY seq"
+    for row, kind, data in db.execute(query, [key]):
+        if message := as_dict(jsonl.loads(data)):
+            into.out.tally(known=opencode_v2.replay(as_text(kind), message, row, into))
+        else:
+            reading.skip("unreadable message", f"row {row}")
+
+
+class _Layout(NamedTuple):
+    sessions: str
+    contents: tuple[str, ...]  # the tables of its messages, and then of their parts
+    replay: Callable[[sqlite3.Connection, str, Conversation, Reading], None]
+
+
+_LAYOUTS = (
+    _Layout("session", ("message", "part"), _replay),
+    _Layout("session_v2", ("session_message",), _replay_v2),
+)
+
+
+class _Stored(NamedTuple):
+    layout: _Layout
+    row: tuple[Any, ...]  # the columns of `_SESSION`
+    version: str
+    latest: float  # when its last message was made
+
+
+def _stored(db: sqlite3.Connection, layouts: list[_Layout]) -> dict[str, _Stored]:
+    """An upgrade copies each session to the new tables. The copy counts once it has grown."""
+    found: dict[str, _Stored] = {}
+    for layout in layouts:
+        try:
+            activity = [_activity(db, table) for table in layout.contents]
+        except sqlite3.DatabaseError:  # the sessions on sound pages can still be read
+            activity = [{}]
+        for row in db.execute(_select(db, layout.sessions, _SESSION)).fetchall():
+            states = [table.get(row[0], (0, 0, 0)) for table in activity]
+            latest = moment(states[0][2]) or 0
+            if (key := str(row[0])) not in found or latest > found[key].latest:
+                found[key] = _Stored(layout, row, jsonl.checksum(states, row), latest)
+    return found
+
+
+def _newest_writer(db: sqlite3.Connection, tables: Iterable[str]) -> str:
+    wanted = ("time_created", "version")
+    named = (table for table in tables if re.fullmatch(r"session\w*", table))
+    rows = [row for table in named for row in db.execute(_select(db, table, wanted)) if row[1]]
+    newest = max(rows, key=lambda row: moment(row[0]) or 0, default=(0, ""))
+    return blindness.writer("opencode", as_text(newest[1])[:40])
+
+
+def _unread_tables(db: sqlite3.Connection, tables: set[str], layouts: list[_Layout]) -> list[str]:
+    """Those that are named as a conversation's would be, and hold something."""
+    read = {table for layout in layouts for table in (layout.sessions, *layout.contents)}
+    named = (table for table in sorted(tables - read) if re.fullmatch(_CONVERSATION, table))
+    return [table for table in named if db.execute(f"SELECT 1 FROM {table}").fetchone()]
+
+
 def read_database(reading: Reading) -> Iterator[Digest | None]:
     with database.read_only(reading.path) as db:
-        tables = database.tables(db)
-        if not tables:
+        if not (tables := database.tables(db)):
             return
-        if missing := {"session", "message", "part"} - tables:
-            raise NotUnderstoodError(f"it has no table named {min(missing)}")
-        roots, successors = {}, set()
+        layouts = [each for each in _LAYOUTS if tables >= {each.sessions, *each.contents}]
+        if not layouts:
+            missing = min({"session", "message", "part"} - tables)
+            raise NotUnderstoodError(f"{_newest_writer(db, tables)} left no table named {missing}")
+        if unread := _unread_tables(db, tables, layouts):
+            reading.moved_on = (
+                f"{_newest_writer(db, tables)} keeps sessions in tables that are not understood "
+                f"({listing(unread)}), so failures may be missed"
+            )
+        roots = {}
         if "project" in tables:
             roots = dict(db.execute(_select(db, "project", ("id", "worktree"))))
-        if "session_message" in tables:
-            successors = {s for (s,) in db.execute(_select(db, "session_message", ("session_id",)))}
-        try:
-            messages, parts = _activity(db, "message"), _activity(db, "part")
-        except sqlite3.DatabaseError:  # the sessions on sound pages can still be read
-            messages = parts = {}
-        for row in db.execute(_select(db, "session", _SESSION)).fetchall():
-            key, parent, project, directory, title, created, permission = row
-            if key in successors and key not in messages:
-                reading.skip("newer-format session", key)
-            version = f"{messages.get(key)} {parts.get(key)} {jsonl.checksum(title, directory)}"
-            if not reading.changed(str(key), version):
-                continue
-            info = {"id": str(key), "parentID": parent, "directory": directory, "title": title}
-            info |= {"time": {"created": created}, "permission": jsonl.loads(permission)}
-            conversation = Conversation(info, as_text(roots.get(project)))
-            try:
-                _replay(db, key, conversation, reading)
-            except sqlite3.DatabaseError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_CORRUPT:
-                    raise
-                reading.skip("damaged session", key)
-                continue
-            yield conversation.finish(str(key), version)
+        for key, stored in _stored(db, layouts).items():
+            if reading.changed(key, stored.version):
+                yield _session(db, key, stored, roots, reading)
+
+
+def _session(
+    db: sqlite3.Connection, key: str, stored: _Stored, roots: dict[str, str], reading: Reading
+) -> Digest | None:
+    _, parent, project, directory, title, created, permission, version = stored.row
+    info = {"id": key, "parentID": parent, "directory": directory, "title": title}
+    info |= {"time": {"created": created}, "permission": jsonl.loads(permission)}
+    conversation = Conversation(info | {"version": version}, as_text(roots.get(project)))
+    try:
+        stored.layout.replay(db, key, conversation, reading)
+        return conversation.finish(key, stored.version)
+    except NotUnderstoodError as error:
+        reading.moved_on = f"session {key} is not understood: {error}"
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_CORRUPT:
+            raise
+        reading.skip("damaged session", key)
+    return None
 
 
 def _objects(folder: str, reading: Reading) -> Iterator[tuple[str, dict[str, Any]]]:
