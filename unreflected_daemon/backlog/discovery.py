@@ -30,7 +30,7 @@ class Rules(namedtuple("Rules", "exclude default_excludes also", defaults=((), T
 def holds_logs(directory: str) -> bool:
     """Raises `PermissionError` where that cannot be told."""
     try:
-        return stat.S_ISDIR(os.stat(os.path.join(directory, LOG_FOLDER)).st_mode)
+        return stat.S_ISDIR(os.stat(directory + os.sep + LOG_FOLDER).st_mode)
     except PermissionError:
         raise
     except OSError:

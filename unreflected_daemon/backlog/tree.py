@@ -164,9 +164,9 @@ class Tree:
 
     def _read_project(self, directory: str) -> None:
         project, watches = Project(directory), self._watches
-        memory = os.path.join(directory, MEMORY)
-        watched = {project.log_folder, project.state_file}
+        watched: set[str] = set()
         if watches:
+            watched |= {project.log_folder, project.state_file}
             watches.follow(project.state_file, below=directory)
             watches.follow(project.log_folder, below=directory)
             watches.add(project.log_folder, urgent=True)
@@ -179,7 +179,7 @@ class Tree:
                 if project.logs or project.warnings:
                     self.projects[directory] = project
         except PermissionError as error:
-            self.trouble[directory] = unreadable(memory, error)
+            self.trouble[directory] = unreadable(os.path.join(directory, MEMORY), error)
         if watches:
             for path in self._watched_for.get(directory, watched) - watched:
                 watches.discard(path)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 import stat
 import sys
@@ -16,17 +15,20 @@ from unreflected_daemon.backlog.names import listed
 from unreflected_daemon.backlog.projects import Project
 from unreflected_daemon.cli import output
 from unreflected_daemon.cli.boundary import UNUSABLE, guarded
-from unreflected_daemon.cli.parser import Parser
 from unreflected_daemon.support import files, paths
 from unreflected_daemon.support.errors import Notice, UserError, cause
 from unreflected_daemon.support.forking import usable_cores
 from unreflected_daemon.support.text import encodable, inert, plural
 
+TYPE_CHECKING = False  # spares the import of `typing`
+if TYPE_CHECKING:
+    from unreflected_daemon.cli.parser import Parser
+
 FOUND = 1
 _MOST_PROCESSES = 4
 
 
-def build_parser(kind: type[Parser] = Parser) -> Parser:
+def build_parser(kind: type[Parser]) -> Parser:
     parser = kind(
         prog="unreflected-logs",
         usage="%(prog)s [OPTIONS] [DIRECTORY]",
@@ -49,13 +51,21 @@ def build_parser(kind: type[Parser] = Parser) -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    return guarded("unreflected-logs", lambda: _run(build_parser().parse_args(argv)))
+    return guarded("unreflected-logs", lambda: _run(sys.argv[1:] if argv is None else argv))
 
 
-def _run(args: argparse.Namespace) -> int:
+def _run(argv: Sequence[str]) -> int:
+    # The usual call has nothing to parse, and argparse would take a fifteenth of a large scan.
+    words = [word for word in argv if word != "--once"] or ["."]
+    if len(words) == 1 and not words[0].startswith("-"):
+        return _check(words[0], Rules())
+    from unreflected_daemon.cli.parser import Parser
+
+    args = build_parser(Parser).parse_args(argv)
     rules = Rules(tuple(args.exclude), not args.no_default_excludes)
     if not args.watch:
-        return _check(args, rules)
+        directory = "." if args.directory is None else args.directory
+        return _check(directory, rules, dryrun=args.dryrun, as_json=args.json)
     if args.dryrun or args.json:
         raise UserError("--watch goes with neither --dryrun nor --json; see `unreflected status`")
     from unreflected_daemon.daemon.main import run_daemon
@@ -76,21 +86,20 @@ def _root(directory: str) -> str:
         raise UserError(f"{inert(directory)}: {cause(error)}{meant}") from None
 
 
-def _check(args: argparse.Namespace, rules: Rules) -> int:
-    directory = "." if args.directory is None else args.directory
+def _check(directory: str, rules: Rules, *, dryrun: bool = False, as_json: bool = False) -> int:
     root = _root(directory)
     rules, notices = _with_settings(rules)
     processes = min(usable_cores(), _MOST_PROCESSES)
-    index = scan([root], rules, count=not args.dryrun, processes=processes)
+    index = scan([root], rules, count=not dryrun, processes=processes)
     readable = index.trees[0].state == "ok"
-    if not (readable or args.json):
+    if not (readable or as_json):
         raise UserError(inert(str(index.warnings()[0])))
     output.warn(notices + index.warnings())
-    projects = index.discovered() if args.dryrun else index.projects()
-    if args.json:
-        _print_json(index, notices, dryrun=args.dryrun)
+    projects = index.discovered() if dryrun else index.projects()
+    if as_json:
+        _print_json(index, notices, dryrun=dryrun)
     else:
-        lines = _dryrun(projects, root, directory) if args.dryrun else _report(projects, root)
+        lines = _dryrun(projects, root, directory) if dryrun else _report(projects, root)
         sys.stdout.write("".join(f"{inert(line)}\n" for line in lines))
     if not readable:
         return UNUSABLE
