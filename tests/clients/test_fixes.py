@@ -12,14 +12,14 @@ from unreflected_daemon.agents.drafts import Check, Guard, Mend, Note
 from unreflected_daemon.agents.registry import AGENTS
 
 _OURS = """
-import json, os, sys
+import json, os, pathlib, sys
 from unreflected_daemon.agents.drafts import *
 from unreflected_daemon.agents.placing import place
 from unreflected_daemon.app.workspace import load_workspace
 from tests.fixes.cases import apply
 workspace = load_workspace(os.getcwd(), [sys.argv[1]])
 if sys.argv[2:]:
-    apply(os.getcwd(), place(workspace, eval(sys.argv[2])), id=os.urandom(3).hex())
+    apply(pathlib.Path.cwd(), place(workspace, eval(sys.argv[2])), id=os.urandom(3).hex())
 print(json.dumps([each.text for each in workspace.instructions]))
 """
 USERS = ["~/.claude/CLAUDE.md", "~/.codex/AGENTS.md"]
@@ -75,6 +75,15 @@ def test_we_know_which_imports_are_followed(box, client):
     assert marks(ours(box)) == marks(request.text)
 
 
+@pytest.mark.clients("opencode1")
+def test_we_know_the_files_that_settings_add(box, client):
+    box.write("opencode.jsonc", '{"instructions": ["docs/*.md", "~/a.md"]} // Ours.')
+    for name in ("AGENTS.md", "docs/a.md", "~/a.md"):
+        box.write(name, f"MARK[{name}]")
+    (request,) = box.session("Hello", "Hello.")
+    assert marks(ours(box)) == marks(request.text)
+
+
 @pytest.mark.clients("codex")
 def test_a_note_reaches_codex_though_its_file_is_too_long(box, client):
     box.write("~/.codex/AGENTS.md", "- The user's own.\n" * 100)
@@ -124,7 +133,7 @@ def test_a_guard_refuses_its_command_and_not_text(box, client):
     trust_hooks(box)
     steps = ("true && touch bad", "cat > note <<END\ntouch bad\nEND\necho 'a; touch bad' >> note")
     _, refused, passed = box.session("Go", *map(client.shell, steps), "Done.")
-    assert "[unreflected] Touch good." in refused.news and "[unreflected]" not in passed.news
+    assert "[unreflected] Touch good" in refused.news and "[unreflected]" not in passed.news
     assert not box.path("bad").exists()
     assert box.path("note").read_text() == "touch bad\na; touch bad\n"
 

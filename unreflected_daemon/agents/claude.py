@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import re
@@ -29,6 +30,7 @@ SKILL_FOLDERS: tuple[str, ...] = ()
 HEADLESS: tuple[str, ...] = ("claude", "--print")
 
 _SHARED = ("CLAUDE.md", ".claude/CLAUDE.md")
+_FALLBACKS = ("AGENTS.md", ".claude/AGENTS.md")  # read only where it has no file of its own
 _RULES = ("rules/*.md", "rules/*/*.md", "rules/*/*/*.md")
 _HOPS = 4  # how far it follows imports of imports
 # An import, or else the code or comment in which an `@` is none.
@@ -53,11 +55,11 @@ def _files(disk: Disk) -> Iterator[Source]:
     yield from _rules(disk, home)
     own = [path for path in disk.present(disk.above, *_SHARED, PERSONAL_FILE) if path not in users]
     for folder in disk.above:
-        yield from map(Source, disk.present([folder], *(_SHARED if own else ["AGENTS.md"])))
+        yield from map(Source, disk.present([folder], *_SHARED))
         yield from _rules(disk, os.path.join(folder, ".claude"))
-        yield from map(Source, disk.present([folder], PERSONAL_FILE))
+        yield from map(Source, disk.present([folder], *([PERSONAL_FILE] if own else _FALLBACKS)))
     if own:
-        yield from hidden(disk.present(disk.in_repository, "AGENTS.md"), own[-1], TITLE)
+        yield from hidden(disk.present(disk.in_repository, *_FALLBACKS), own[-1], TITLE)
     yield from in_subfolders(disk, TITLE, "CLAUDE.md", PERSONAL_FILE if own else "AGENTS.md")
 
 
@@ -76,12 +78,16 @@ def _with_imports(disk: Disk, source: Source, seen: set[str], hops: int) -> Iter
     if source.when == "start":
         seen.add(source.path)
     text = disk.text(source.path) if hops and source.when != "never" else ""
+    for path in filter(os.path.isfile, _imports(source.path, text, os.path.expanduser("~"))):
+        yield from _with_imports(disk, source._replace(path=path), seen, hops - 1)
+
+
+@functools.lru_cache(maxsize=32)
+def _imports(path: str, text: str, home: str) -> tuple[str, ...]:
     names = [found["path"] for found in _IMPORT.finditer(text)] if "@" in text else []
-    for name in dict.fromkeys(filter(None, names)):
-        name = os.path.expanduser(name.replace("\\ ", " "))
-        path = os.path.normpath(os.path.join(os.path.dirname(source.path), name))
-        if os.path.isfile(path):
-            yield from _with_imports(disk, source._replace(path=path), seen, hops - 1)
+    names = [name.replace("\\ ", " ") for name in dict.fromkeys(names) if name]
+    names = [home + name[1:] if name.startswith("~/") else name for name in names]
+    return tuple(os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in names)
 
 
 def rule(name: str, globs: tuple[str, ...]) -> tuple[str, str] | None:

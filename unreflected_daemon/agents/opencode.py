@@ -1,8 +1,9 @@
-"""OpenCode 1 and 2. Where they differ in what they load, this follows 1, which loads more."""
+"""OpenCode 1 and 2. Where they differ in what they load, this follows 1."""
 
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -32,6 +33,7 @@ USER_HOOK_CAVEAT = ""
 SKILL_FOLDERS: tuple[str, ...] = (".claude", ".agents")
 HEADLESS: tuple[str, ...] = ("opencode", "run")
 
+_SETTINGS = ("opencode.json", "opencode.jsonc")
 _ATTACHMENT = re.compile(r"(?<![\w`])@")
 _INLINE_SETTINGS = "OPENCODE_CONFIG_CONTENT"
 _DENY_ALL = {"permission": {"*": "deny"}}
@@ -70,7 +72,16 @@ def instructions(disk: Disk) -> Iterator[Source]:
     yield from map(Source, own or claudes)
     if own:
         yield from hidden(claudes, own[0], TITLE)
+    for settings in disk.present([agent_home(NAME), *disk.in_repository], *_SETTINGS):
+        for pattern in _listed(disk.text(settings)):
+            yield from map(Source, disk.find(disk.project or agent_home(NAME), pattern))
     yield from in_subfolders(disk, TITLE, "AGENTS.md")
+
+
+def _listed(settings: str) -> list[str]:
+    """The further files that its settings name, as globs. They are JSON with comments."""
+    listed = re.search(r'^(?! *//).*"instructions"\s*:\s*\[([^\]]*)', settings, re.M)
+    return list(map(os.path.expanduser, re.findall(r'"([^"\0]+)"', listed[1]))) if listed else []
 
 
 def rule(name: str, globs: tuple[str, ...]) -> tuple[str, str] | None:

@@ -55,7 +55,7 @@ def _root(target: str, fix: Fix, entry: Entry) -> str | None:
 def _hidden(change: Change, fix: Fix, entry: Entry) -> Iterator[tuple[Agent, str]]:
     """Agents fall back to each other's instruction file only while their own is absent."""
     disk = Disk(None if fix.user_level else tree_of(fix, entry))
-    for agent in AGENTS.values():
+    for agent in AGENTS.values() if change.path.endswith(".md") else ():
         for path in loading.hidden_by(change.path, agent, disk):
             if f"@{os.path.basename(path)}" not in change.draft.split():
                 yield agent, path
