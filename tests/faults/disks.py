@@ -31,6 +31,7 @@ def _commands(home, project, fix):
         ("sessions", project, "--show", "late"),
         ("history", project),
         ("mood", project, "--stdout"),
+        ("brief", project, "--for", "mood"),
         ("reflect", project),
         ("fix", "list", *here),
         ("setup", "cursor", "--dry-run"),

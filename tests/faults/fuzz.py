@@ -20,8 +20,9 @@ from tests.faults.harness import command, remove
 from tests.helpers import configure, write
 from tests.sessions.transcripts import Transcript
 from tests.watching import STATE, make_project
+from unreflected_daemon.sessions.digest import NotUnderstoodError
 from unreflected_daemon.sessions.readers import READERS
-from unreflected_daemon.sessions.readers.base import NotUnderstoodError, Reading
+from unreflected_daemon.sessions.readers.base import Reading
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.redact import redact
 
@@ -184,6 +185,21 @@ def logs(home):
     return case
 
 
+def marked(home):
+    """The record of the lines that each marked log had."""
+    project = make_project(home / "app")
+    command("mark", "--all", "--project", project)
+    write(project / "memory/log/a.md", samples.LOG)
+    (record,) = Path(paths.data_dir(), "marked").iterdir()
+
+    def case(random):
+        with _spoilt(random, record):
+            assert _survives("reflect", project).code == 0
+            assert _survives("mark", "--all", "--project", project).code == 0
+
+    return case
+
+
 def _analyse(random, home):
     remove(paths.data_dir())
     form = random.choice(("text", "markdown", "json", "html"))
@@ -226,7 +242,7 @@ def recurrences(home):
     return case
 
 
-TARGETS = (readers, outputs, redactor, state, config, stored, logs, histories, recurrences)
+TARGETS = (readers, outputs, redactor, state, config, stored, logs, marked, histories, recurrences)
 
 
 def _interrupt(*_):
