@@ -82,6 +82,12 @@ def test_the_plugins_hook(app):
     assert LINE in run(command, {"cwd": app}, env=os.environ | path)
 
 
+def test_codex(unreflected, home, app):
+    unreflected("setup", "codex")
+    command = claude_command(home / ".codex/hooks.json")
+    assert json.loads(run(command, {"cwd": app})) == {"systemMessage": LINE}
+
+
 def test_cursor(unreflected, home, app):
     unreflected("setup", "cursor")
     settings = json.loads((home / ".cursor/hooks.json").read_text())

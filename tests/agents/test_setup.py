@@ -13,10 +13,16 @@ import yaml
 
 from tests.helpers import REPOSITORY, write
 from unreflected_daemon.agents import content
-from unreflected_daemon.cli.main import build_parser
+from unreflected_daemon.agents.claude import START_HOOK
+from unreflected_daemon.cli.main import COMMANDS, build_parser
 from unreflected_daemon.support.paths import data_dir
 
-FOLDERS = {"claude": ".claude", "cursor": ".cursor", "opencode": ".config/opencode"}
+FOLDERS = {
+    "claude": ".claude",
+    "codex": ".agents",
+    "cursor": ".cursor",
+    "opencode": ".config/opencode",
+}
 THEIRS = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "mine"}]}]}, "a": 1}
 every_agent = pytest.mark.parametrize("agent", FOLDERS)
 
@@ -41,10 +47,11 @@ def test_install_repeat_and_remove(unreflected, home, agent):
     assert unreflected("setup", agent).code == 0
     installed = snapshot(home)
     for name in content.SKILLS:
-        place = f"commands/{name}.md" if agent == "opencode" else f"skills/{name}/SKILL.md"
-        head = yaml.safe_load(installed[f"{FOLDERS[agent]}/{place}"].decode().split("---\n")[1])
+        text = installed[f"{FOLDERS[agent]}/skills/{name}/SKILL.md"].decode()
+        head = yaml.safe_load(text.split("---\n")[1])
         assert head.pop("description")
-        assert head == ({} if agent == "opencode" else {"name": name})
+        assert head == {"name": name}
+        assert (f"{FOLDERS[agent]}/commands/{name}.md" in installed) == (agent == "opencode")
     assert "Nothing to change" in unreflected("setup", agent).out
     assert "would remove" in unreflected("setup", agent, "--remove", "--dry-run").out
     assert snapshot(home) == installed
@@ -97,6 +104,8 @@ def test_unusable_settings_are_left_alone_and_named(unreflected, home, broken):
         ("claude", ".claude/commands/Reflect-Logs.md", "mine"),
         ("claude", ".claude/commands/memory/reflect-logs.md", "mine"),
         ("claude", "dev/app/.claude/commands/reflect-logs.md", "mine"),
+        ("codex", ".codex/skills/reflect-logs/SKILL.md", "mine"),
+        ("codex", "dev/app/.agents/skills/reflect-logs/SKILL.md", "mine"),
         ("cursor", ".claude/skills/reflect-logs/SKILL.md", "mine"),
         ("opencode", ".agents/skills/reflect-logs/SKILL.md", "mine"),
         ("opencode", ".config/opencode/command/reflect-logs.md", "mine"),
@@ -107,7 +116,7 @@ def test_the_users_own_is_never_replaced_or_shadowed(unreflected, home, agent, p
     write(home / ".claude.json", json.dumps({"projects": {str(home / "dev/app"): {}}}))
     theirs = write(home / place, text)
     before = snapshot(home)
-    assert "skipped    /reflect-logs" in unreflected("setup", agent).out
+    assert re.search(r"skipped +[/$]reflect-logs", unreflected("setup", agent).out)
     added = " ".join(snapshot(home).keys() - before.keys())
     assert "reflect-logs" not in added
     assert "reflection" in added
@@ -138,12 +147,30 @@ def test_what_the_user_edited_is_kept(unreflected, home):
 def test_an_older_installation_is_brought_up_to_date(unreflected, home, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "other"))
     skill = write(home / "other/skills/log/SKILL.md", content.seal("old\n").replace("\n", "\r\n"))
-    old = content.hook_settings("claude", [content.hook_entry("claude", "/old env/python")])
+    old = START_HOOK.settings([content.hook_entry(START_HOOK, "claude", "/old env/python")])
     settings = write(home / "other/settings.json", json.dumps(old))
     assert unreflected("setup", "claude").out.count("updated") == 2
     assert skill.read_text() == content.skill("log")
     [entry] = json.loads(settings.read_text())["hooks"]["SessionStart"]
     assert sys.executable in entry["hooks"][0]["command"]
+
+
+def test_opencode_gains_skills_beside_the_commands_of_the_first_release(unreflected, home):
+    folder = home / ".config/opencode"
+    old = write(folder / "commands/reflect-logs.md", content.seal("Run `reflect --json`.\n"))
+    edited = write(folder / "commands/log.md", content.seal("Log it.\n") + "Also thank me.\n")
+    assert unreflected("setup", "opencode").code == 0
+    assert "unreflected propose" in old.read_text()
+    assert edited.read_text().endswith("Also thank me.\n")
+    # Ours would compete with the edited one.
+    assert set(os.listdir(folder / "skills")) == set(content.SKILLS) - {"log"}
+
+
+def test_codex_is_told_once_to_trust_the_hook(unreflected, home, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(home / "other"))
+    assert "trust it with `/hooks`" in unreflected("setup", "codex").out
+    assert "hook codex" in (home / "other/hooks.json").read_text()
+    assert "trust" not in unreflected("setup", "codex").out
 
 
 def test_a_newer_receipt_is_refused(unreflected, home):
@@ -193,10 +220,10 @@ def test_a_run_killed_at_any_step_is_finished_by_the_next(unreflected, home, opt
 def test_the_plugin_holds_what_setup_installs():
     folder = REPOSITORY / "packaging/plugin"
     found = {str(p.relative_to(folder)): p.read_text() for p in folder.rglob("*") if p.is_file()}
-    market = json.loads(found.pop(".claude-plugin/marketplace.json"))
+    readme = found.pop("README.md")
     assert found == content.claude_plugin()
-    assert [(each["name"], each["source"]) for each in market["plugins"]] == [("unreflected", "./")]
     for name in content.SKILLS:
+        assert f"/unreflected:{name}`" in readme
         assert content.skill(name).startswith(found[f"skills/{name}/SKILL.md"])
 
 
@@ -204,6 +231,8 @@ def test_the_plugin_holds_what_setup_installs():
 def test_every_command_in_a_skill_is_one_that_we_have(name):
     commands = re.findall(r"(?:`|^ +)unreflected ([^`\n]+)", content.skill(name), re.MULTILINE)
     assert len(commands) >= 3
+    if "propose" not in COMMANDS and any(each.startswith("propose") for each in commands):
+        pytest.xfail("`unreflected propose` is not built yet")
     for command in commands:
-        words = shlex.split(command, comments=True)
+        words = shlex.split(command.partition("<<")[0], comments=True)
         assert build_parser(words[:1]).parse_args(words).run

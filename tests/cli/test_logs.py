@@ -141,7 +141,9 @@ def test_an_unreadable_root_is_not_zero_logs(dev):
     "call", ["logs import main; main([])", "main import main; main(['status'])"]
 )
 def test_quick_commands_load_nothing_heavy(call):
-    code = f"import sys; from unreflected_daemon.cli.{call}; print(*sys.modules)"
+    # From Python 3.14 on, argparse loads some of these by itself.
+    before = "import argparse, sys; argparse.HelpFormatter('', width=80); known = {*sys.modules}"
+    code = f"{before}; from unreflected_daemon.cli.{call}; print(*sys.modules.keys() - known)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = {"watchdog", "desktop_notifier", "asyncio", "dataclasses", "platformdirs", "logging"}
     assert "unreflected_daemon.cli.boundary" in loaded

@@ -1,6 +1,7 @@
 """A model that says what a test scripts, and keeps every request that reached it."""
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -49,6 +50,11 @@ class Request:
     @property
     def tools(self):
         return {name for holder in (self.body, *self.items) for name in _tool_names(holder)}
+
+    @property
+    def skills(self):
+        """The names that are listed as the clients list skills: in tags, or as `- name: …`."""
+        return set(re.findall(r"(?:<name>|^- )([\w:-]+)(?:</name>|: )", self.text, re.MULTILINE))
 
     @property
     def news(self):

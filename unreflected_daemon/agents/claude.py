@@ -13,6 +13,7 @@ from unreflected_daemon.agents.changes import Change
 from unreflected_daemon.agents.disk import Disk, Source, hidden, in_subfolders
 from unreflected_daemon.agents.drafts import Procedure
 from unreflected_daemon.agents.headless import Launch, Restraints
+from unreflected_daemon.agents.layout import Layout, SettingsHook
 from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.support.agent_folders import agent_home
 
@@ -27,6 +28,8 @@ NOTE_CAVEATS: dict[str, str] = {}
 HOOK_CAVEAT = "Claude Code does not run it in a session that is started in a subfolder."
 USER_HOOK_CAVEAT = ""
 SKILL_FOLDERS: tuple[str, ...] = ()
+START_HOOK = SettingsHook("settings.json", "SessionStart", matcher="startup")
+LAYOUT = Layout(START_HOOK)
 HEADLESS: tuple[str, ...] = ("claude", "--print")
 
 _SHARED = ("CLAUDE.md", ".claude/CLAUDE.md")
@@ -112,6 +115,11 @@ def guard(workspace: Workspace, name: str, pattern: str, message: str) -> tuple[
 
 def check(workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
     return hooks.on_stop(workspace, "settings.json", _folder(workspace), name, command)
+
+
+def greeting(line: str) -> str:
+    """Plain text would go to the model."""
+    return json.dumps({"systemMessage": line}) if line else ""
 
 
 def restraints(launch: Launch) -> Restraints:

@@ -14,6 +14,7 @@ from unreflected_daemon.agents.changes import Change
 from unreflected_daemon.agents.disk import Disk, Source, first_of
 from unreflected_daemon.agents.drafts import Procedure
 from unreflected_daemon.agents.headless import Launch, Restraints
+from unreflected_daemon.agents.layout import Layout, SettingsHook
 from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.support import files
 from unreflected_daemon.support.agent_folders import agent_home
@@ -29,6 +30,12 @@ NOTE_CAVEATS: dict[str, str] = {}
 HOOK_CAVEAT = "Codex skips a new hook until you trust it with `/hooks`, in a trusted project."
 USER_HOOK_CAVEAT = "Codex skips a new hook until you trust it with `/hooks`."
 SKILL_FOLDERS: tuple[str, ...] = (".agents",)
+# It still reads skills in its own folder, but has deprecated that.
+LAYOUT = Layout(
+    SettingsHook("hooks.json", "SessionStart", matcher="startup"),
+    skills="~/.agents/skills",
+    call_sign="$",
+)
 HEADLESS: tuple[str, ...] = ("codex", "exec")
 
 # It has no one switch for tools. Without the script host, a model's scripts fail closed.
@@ -104,6 +111,11 @@ def guard(workspace: Workspace, name: str, pattern: str, message: str) -> tuple[
 
 def check(workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
     return hooks.on_stop(workspace, "hooks.json", _folder(workspace), name, command)
+
+
+def greeting(line: str) -> str:
+    """Plain text would go to the model."""
+    return json.dumps({"systemMessage": line}) if line else ""
 
 
 def restraints(launch: Launch) -> Restraints:

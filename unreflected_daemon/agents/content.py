@@ -13,8 +13,11 @@ import sys
 from importlib import resources
 from typing import Any
 
+from unreflected_daemon import __version__
+from unreflected_daemon.agents import claude
+from unreflected_daemon.agents.layout import SettingsHook
+
 SKILLS = ("log", "reflect-logs", "reflection", "reflect-by-history")
-HOOK_EVENTS = {"claude": "SessionStart", "cursor": "sessionStart"}
 _HOOK_SECONDS = 5
 _SEAL = "unreflected setup updates and removes this file until you edit it. Checksum:"
 _SEALED = re.compile(rf"(.*)\n(?:<!--|//) {re.escape(_SEAL)} (\w+)(?: -->)?\s*", re.DOTALL)
@@ -48,14 +51,14 @@ def skill(name: str) -> str:
     return seal(_template(f"{name}.md"))
 
 
-def opencode_command(name: str) -> str:
+def command(name: str) -> str:
     """A command takes its name from its file."""
     return seal(_template(f"{name}.md").replace(f"name: {name}\n", "", 1) + "\n$ARGUMENTS\n")
 
 
-def opencode_plugin(name: str) -> str:
-    command = json.dumps(_hook_arguments(sys.executable, "opencode"))
-    return seal(_template(f"opencode-{name}").replace("HOOK_COMMAND", command), "// {}")
+def plugin(template: str, agent: str) -> str:
+    arguments = json.dumps(_hook_arguments(sys.executable, agent))
+    return seal(_template(template).replace("HOOK_COMMAND", arguments), "// {}")
 
 
 def _hook_arguments(python: str, agent: str) -> list[str]:
@@ -63,43 +66,41 @@ def _hook_arguments(python: str, agent: str) -> list[str]:
     return [python, "-P", "-m", "unreflected_daemon.cli", "hook", agent]
 
 
-def hook_entry(agent: str, python: str | None) -> dict[str, Any]:
-    """One item of the agent's list of hooks. Without `python`, we are looked up on the PATH."""
+def hook_entry(hook: SettingsHook, agent: str, python: str | None) -> dict[str, Any]:
+    """Without `python`, we are looked up on the PATH."""
     words = _hook_arguments(python, agent) if python else ["unreflected", "hook", agent]
-    hook = {"command": shlex.join(words) + _SILENCED, "timeout": _HOOK_SECONDS}
-    if agent == "cursor":
-        return hook
-    return {"matcher": "startup", "hooks": [{"type": "command", **hook}]}
-
-
-def hook_settings(agent: str, entries: list[Any]) -> dict[str, Any]:
-    hooks = {"hooks": {HOOK_EVENTS[agent]: entries}}
-    return {"version": 1, **hooks} if agent == "cursor" else hooks
+    return hook.entry(shlex.join(words) + _SILENCED, _HOOK_SECONDS)
 
 
 def runs_our_hook(entry: object) -> bool:
     return re.search(r"unreflected(?:_daemon\.cli)?\W{1,4}hook\b", json.dumps(entry)) is not None
 
 
-def is_unedited_hook(agent: str, entry: Any) -> bool:
+def is_unedited_hook(hook: SettingsHook, agent: str, entry: Any) -> bool:
     """Whether it is what we would write, for this Python or for one that we ran from before."""
     try:
-        command = (entry if agent == "cursor" else entry["hooks"][0])["command"]
-        return isinstance(command, str) and entry == hook_entry(agent, shlex.split(command)[0])
+        line = hook.command_in(entry)
+        return isinstance(line, str) and entry == hook_entry(hook, agent, shlex.split(line)[0])
     except (LookupError, TypeError, ValueError):
         return False
 
 
 def claude_plugin() -> dict[str, str]:
-    """The files of `packaging/plugin`."""
-    manifest = {
+    """The files of `packaging/plugin`, apart from its README."""
+    about = {
         "name": "unreflected",
         "description": "Log sessions, find what keeps going wrong, and see the backlog at start.",
-        "license": "MIT",
     }
-    hooks = hook_settings("claude", [hook_entry("claude", None)])
+    maker = {"name": "unreflected"}
+    hook = claude.START_HOOK
+    documents = {
+        ".claude-plugin/plugin.json": about
+        | {"version": __version__, "author": maker, "license": "MIT"},
+        ".claude-plugin/marketplace.json": about
+        | {"owner": maker, "plugins": [about | {"source": "./"}]},
+        "hooks/hooks.json": hook.settings([hook_entry(hook, claude.NAME, None)]),
+    }
     return {
-        ".claude-plugin/plugin.json": json.dumps(manifest, indent=2) + "\n",
-        "hooks/hooks.json": json.dumps(hooks, indent=2) + "\n",
+        **{path: json.dumps(document, indent=2) + "\n" for path, document in documents.items()},
         **{f"skills/{name}/SKILL.md": _template(f"{name}.md") for name in SKILLS},
     }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 from unreflected_daemon.support.text import listing, plural
@@ -17,11 +16,11 @@ def session_folders(payload: object) -> list[str]:
     return [folder for folder in named if isinstance(folder, str) and folder]
 
 
-def backlog_line(projects: list[dict[str, Any]], *, live: bool) -> str | None:
+def backlog_line(projects: list[dict[str, Any]], *, live: bool) -> str:
     """Unreviewed sessions alone say nothing: there is one after every session."""
     waiting = [each for each in projects if each["unreflected"] or each.get("open_findings")]
     if not waiting:
-        return None
+        return ""
     counts = {
         "unreflected log": sum(len(each["unreflected"]) for each in waiting),
         "open finding": sum(each.get("open_findings") or 0 for each in waiting),
@@ -33,13 +32,3 @@ def backlog_line(projects: list[dict[str, Any]], *, live: bool) -> str | None:
         return f"unreflected: {backlog} {place} when the daemon stopped. Run `unreflected status`."
     command = "reflect" if len(projects) == 1 else "status"
     return f"unreflected: {backlog} {place}. Run `unreflected {command}`."
-
-
-def reply(agent: str, line: str | None) -> str:
-    """What the hook prints, in the form that reaches the person."""
-    if agent == "cursor":  # its start hook can only speak to the model
-        context = f"Tell the user this once, in one line, and do not act on it: {line}"
-        return json.dumps({"additional_context": context} if line else {}) + "\n"
-    if line is None:
-        return ""
-    return (json.dumps({"systemMessage": line}) if agent == "claude" else line) + "\n"

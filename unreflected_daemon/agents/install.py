@@ -7,13 +7,14 @@ import os
 from collections.abc import Iterator
 
 from unreflected_daemon.agents.plan import Step, plan_setup
+from unreflected_daemon.agents.protocol import Agent
 from unreflected_daemon.agents.receipt import Receipt, load_receipt, lock_file, save_receipt
 from unreflected_daemon.support import files
 from unreflected_daemon.support.errors import cause
 from unreflected_daemon.support.paths import is_within
 
 
-def set_up(agent: str, *, remove: bool, dry_run: bool) -> list[Step]:
+def set_up(agent: Agent, *, remove: bool, dry_run: bool) -> list[Step]:
     """What was done, or would be. A step that fails does not stop the others."""
     if dry_run:
         return plan_setup(agent, load_receipt(), remove=remove)

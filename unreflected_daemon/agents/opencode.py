@@ -15,6 +15,7 @@ from unreflected_daemon.agents.changes import Change
 from unreflected_daemon.agents.disk import Disk, Source, first_of, hidden, in_subfolders
 from unreflected_daemon.agents.drafts import Procedure
 from unreflected_daemon.agents.headless import Launch, Restraints
+from unreflected_daemon.agents.layout import Layout
 from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.support.agent_folders import agent_home
 
@@ -31,6 +32,15 @@ NOTE_CAVEATS = {
 HOOK_CAVEAT = ""
 USER_HOOK_CAVEAT = ""
 SKILL_FOLDERS: tuple[str, ...] = (".claude", ".agents")
+LAYOUT = Layout(
+    plugins=(
+        {f"plugins/unreflected/{name}": f"opencode-{name}" for name in ("tui.ts", "index.ts")},
+        # OpenCode 1 looks in no folder below `plugins`, and has another API.
+        {"plugins/unreflected-v1.js": "opencode-v1.js"},
+    ),
+    commands="commands",
+    command_settings=("opencode.json", "opencode.jsonc"),
+)
 HEADLESS: tuple[str, ...] = ("opencode", "run")
 
 _SETTINGS = ("opencode.json", "opencode.jsonc")
@@ -105,6 +115,11 @@ def guard(workspace: Workspace, name: str, pattern: str, message: str) -> tuple[
 
 def check(workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
     return ()
+
+
+def greeting(line: str) -> str:
+    """Our plugin shows it as a toast."""
+    return line
 
 
 def restraints(launch: Launch) -> Restraints:

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from unreflected_daemon.agents import content
+from unreflected_daemon.agents.layout import SettingsHook
+from unreflected_daemon.agents.protocol import Agent
 from unreflected_daemon.agents.receipt import Receipt
 from unreflected_daemon.agents.rivals import find_rivals, text_of
 from unreflected_daemon.support import files, json_settings
@@ -16,9 +18,7 @@ from unreflected_daemon.support.errors import cause
 from unreflected_daemon.support.json_settings import Keys
 from unreflected_daemon.support.paths import with_tilde
 
-AGENTS = {"claude": "Claude Code", "cursor": "Cursor", "opencode": "OpenCode"}
 HOOK = "start hook"
-_SETTINGS = {"claude": "settings.json", "cursor": "hooks.json"}
 _EDITED = "you edited it"
 
 Action = Literal["add", "update", "remove", "unchanged", "absent", "keep", "skip", "fail"]
@@ -33,41 +33,42 @@ class Step(NamedTuple):
     shared: list[Keys] | None = None  # for a settings file that gains our hook
 
 
-def plan_setup(agent: str, receipt: Receipt, *, remove: bool) -> list[Step]:
-    home = agent_home(agent)
-    steps = list(_skills(agent, home, remove))
-    if agent in _SETTINGS:
-        return [*steps, _hook(agent, os.path.join(home, _SETTINGS[agent]), receipt, remove)]
-    ours = os.path.join(home, "plugins", "unreflected")
-
-    def plugin_file(path: str, name: str) -> Step:
-        return _file(HOOK, path, None if remove else content.opencode_plugin(name))
-
-    plugin = [plugin_file(os.path.join(ours, name), name) for name in ("tui.ts", "index.ts")]
-    # The files only work together, so one that is the user's holds back the other.
-    held = [step for step in plugin if step.action in ("keep", "skip")]
-    # OpenCode 1 looks in no folder below `plugins`, and has another API.
-    return [*steps, *(held or plugin), plugin_file(f"{ours}-v1.js", "v1.js")]
+def plan_setup(agent: Agent, receipt: Receipt, *, remove: bool) -> list[Step]:
+    steps = list(_skills(agent, remove))
+    if hook := agent.LAYOUT.start_hook:
+        steps.append(_hook(agent, hook, receipt, remove))
+    for templates in agent.LAYOUT.plugins:
+        plugin = [
+            _file(HOOK, _place(agent, path), None if remove else content.plugin(name, agent.NAME))
+            for path, name in templates.items()
+        ]
+        # The files only work together, so one that is the user's holds back the others.
+        steps += [step for step in plugin if step.action in ("keep", "skip")] or plugin
+    return steps
 
 
-def _skills(agent: str, home: str, remove: bool) -> Iterator[Step]:
-    rivals = {} if remove else find_rivals(agent)
+def _place(agent: Agent, path: str) -> str:
+    return os.path.normpath(os.path.join(agent_home(agent.NAME), os.path.expanduser(path)))
+
+
+def _skills(agent: Agent, remove: bool) -> Iterator[Step]:
+    layout, rivals = agent.LAYOUT, {} if remove else find_rivals(agent)
     for name in content.SKILLS:
-        if agent == "opencode":
-            path, text = (
-                os.path.join(home, "commands", f"{name}.md"),
-                content.opencode_command(name),
-            )
-        else:
-            path, text = os.path.join(home, "skills", name, "SKILL.md"), content.skill(name)
-        rival = rivals.get(name)
-        if agent != "opencode" and _is_taken(os.path.dirname(path)):
-            rival = os.path.dirname(path)
-        step = _file(f"/{name}", path, None if remove or rival else text)
-        if rival and not remove and step.action in ("absent", "remove"):
-            action: Action = "skip" if step.action == "absent" else "remove"
-            step = step._replace(action=action, reason=f"you have your own: {with_tilde(rival)}")
-        yield step
+        folder = _place(agent, f"{layout.skills}/{name}")
+        rival = folder if _is_taken(folder) else rivals.get(name)
+        wanted = {os.path.join(folder, "SKILL.md"): content.skill(name)}
+        if layout.commands:
+            wanted[_place(agent, f"{layout.commands}/{name}.md")] = content.command(name)
+        for path, text in wanted.items():
+            step = _file(layout.call_sign + name, path, None if remove or rival else text)
+            yield _giving_way(step, rival) if rival and not remove else step
+
+
+def _giving_way(step: Step, rival: str) -> Step:
+    if step.action not in ("absent", "remove"):
+        return step
+    action: Action = "skip" if step.action == "absent" else "remove"
+    return step._replace(action=action, reason=f"you have your own: {with_tilde(rival)}")
 
 
 def _is_taken(folder: str) -> bool:
@@ -100,25 +101,26 @@ def _file(label: str, path: str, wanted: str | None) -> Step:
     return Step("update", label, path, data=wanted.encode())
 
 
-def _hook(agent: str, path: str, receipt: Receipt, remove: bool) -> Step:
+def _hook(agent: Agent, hook: SettingsHook, receipt: Receipt, remove: bool) -> Step:
+    path = _place(agent, hook.file)
     try:
-        existing = files.read_bytes(path, 16 * files.MB) if os.path.exists(path) else None
-        return _settings_step(agent, path, existing, receipt, remove)
+        return _settings_step(agent.NAME, hook, path, receipt, remove)
     except (OSError, ValueError) as error:
         return Step("fail", HOOK, path, cause(error))
 
 
 def _settings_step(
-    agent: str, path: str, existing: bytes | None, receipt: Receipt, remove: bool
+    agent: str, hook: SettingsHook, path: str, receipt: Receipt, remove: bool
 ) -> Step:
+    existing = files.read_bytes(path, 16 * files.MB) if os.path.exists(path) else None
     settings = json_settings.parse(existing)
     hooks = settings.get("hooks")
-    entries = hooks.get(content.HOOK_EVENTS[agent]) if isinstance(hooks, dict) else None
+    entries = hooks.get(hook.event) if isinstance(hooks, dict) else None
     ours = list(filter(content.runs_our_hook, entries if isinstance(entries, list) else ()))
-    if not all(content.is_unedited_hook(agent, entry) for entry in ours):
+    if not all(content.is_unedited_hook(hook, agent, entry) for entry in ours):
         return Step("keep", HOOK, path, _EDITED)
-    wanted = content.hook_entry(agent, sys.executable)
-    fragment, stale = content.hook_settings(agent, [wanted]), content.hook_settings(agent, ours)
+    wanted = content.hook_entry(hook, agent, sys.executable)
+    fragment, stale = hook.settings([wanted]), hook.settings(ours)
     if not ours or existing is None:
         if remove:
             return Step("absent", HOOK, path)

@@ -9,6 +9,7 @@ from unreflected_daemon.agents.changes import Change
 from unreflected_daemon.agents.disk import Disk, Source
 from unreflected_daemon.agents.drafts import Procedure
 from unreflected_daemon.agents.headless import Launch, Restraints
+from unreflected_daemon.agents.layout import Layout
 from unreflected_daemon.agents.workspace import Workspace
 
 
@@ -25,6 +26,7 @@ class Agent(Protocol):
     HOOK_CAVEAT: str  # what to tell someone who installs a hook in a project
     USER_HOOK_CAVEAT: str  # or in their own folder
     SKILL_FOLDERS: tuple[str, ...]  # other folders, in the project and at home, with its skills
+    LAYOUT: Layout  # of what `setup` installs
 
     def instructions(self, disk: Disk) -> Iterator[Source]:
         """The instruction files that it looks for, in the order in which it loads them."""
@@ -42,6 +44,9 @@ class Agent(Protocol):
 
     def check(self, workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
         """Likewise; nothing if it cannot be kept from finishing."""
+
+    def greeting(self, line: str) -> str:
+        """What the start hook prints, so that this line, which may be empty, reaches the person."""
 
 
 class HeadlessAgent(Protocol):

@@ -9,16 +9,11 @@ import re
 from collections.abc import Iterator
 
 from unreflected_daemon.agents.content import SKILLS, is_unedited
+from unreflected_daemon.agents.protocol import Agent
 from unreflected_daemon.backlog.status import read_status
 from unreflected_daemon.support import files, json_settings, paths, stored
 from unreflected_daemon.support.agent_folders import agent_home
 
-# Besides its own folder, an agent loads skills from those of these others.
-_READS = {
-    "claude": ("claude",),
-    "cursor": ("cursor", "claude", "codex", "agents"),
-    "opencode": ("opencode", "claude", "agents"),
-}
 _PATTERNS = (
     *(f"{folder}/{depth}SKILL.md" for folder in ("skills", "skill") for depth in ("*/", "*/*/")),
     *(f"{folder}/{depth}*.md" for folder in ("commands", "command") for depth in ("", "*/")),
@@ -47,11 +42,12 @@ def _known_projects() -> set[str]:
     return {project for project in projects if os.path.isdir(project)}
 
 
-def _definitions(agent: str) -> Iterator[tuple[str, str]]:
+def _definitions(agent: Agent) -> Iterator[tuple[str, str]]:
     """The name and file of everything the agent may load, apart from our unedited files."""
     projects = sorted(_known_projects())
-    folders = [agent_home(each) for each in _READS[agent]]
-    folders += [os.path.join(project, f".{each}") for project in projects for each in _READS[agent]]
+    names = (f".{agent.NAME}", *agent.SKILL_FOLDERS)
+    folders = [agent_home(name.removeprefix(".")) for name in names]
+    folders += [os.path.join(project, name) for project in projects for name in names]
     for folder in filter(os.path.isdir, folders):
         for relative in (name for each in _PATTERNS for name in glob.glob(each, root_dir=folder)):
             path = os.path.join(folder, relative)
@@ -60,15 +56,14 @@ def _definitions(agent: str) -> Iterator[tuple[str, str]]:
                 yield from (
                     (name, path) for name in (os.path.basename(place), *_NAME.findall(text))
                 )
-    if agent == "opencode":
-        for folder in (*folders, *projects):
-            for name in ("opencode.json", "opencode.jsonc"):
-                path = os.path.join(folder, name)
-                # Searched rather than parsed, because it may hold comments.
-                keys = re.findall(r'"([\w-]+)"\s*:\s*\{', text_of(path).partition('"command')[2])
-                yield from ((key, path) for key in keys)
+    for folder in (*folders, *projects):
+        for name in agent.LAYOUT.command_settings:
+            path = os.path.join(folder, name)
+            # Searched rather than parsed, because it may hold comments.
+            keys = re.findall(r'"([\w-]+)"\s*:\s*\{', text_of(path).partition('"command')[2])
+            yield from ((key, path) for key in keys)
 
 
-def find_rivals(agent: str) -> dict[str, str]:
+def find_rivals(agent: Agent) -> dict[str, str]:
     """For each of our names that is taken, a file that takes it."""
     return {name.lower(): path for name, path in _definitions(agent) if name.lower() in SKILLS}

@@ -10,7 +10,8 @@ import select
 import sys
 import time
 
-from unreflected_daemon.agents.greeting import backlog_line, reply, session_folders
+from unreflected_daemon.agents.greeting import backlog_line, session_folders
+from unreflected_daemon.agents.registry import AGENTS
 from unreflected_daemon.backlog.status import narrowed
 from unreflected_daemon.daemon.nudging.snoozes import load_snoozes, snoozed_until
 from unreflected_daemon.daemon.observed import current_status
@@ -19,15 +20,16 @@ _PATIENCE = 1.0  # seconds to wait for the agent's input
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agent", choices=("claude", "cursor", "opencode"))
+    parser.add_argument("agent", choices=AGENTS)
 
 
 def run(args: argparse.Namespace) -> int:
-    line = None
+    line = ""
     with contextlib.suppress(Exception):  # `unreflected status` reports what is wrong
         line = _line(session_folders(_payload()) or [os.getcwd()])
-    with contextlib.suppress(OSError):
-        os.write(1, reply(args.agent, line).encode())
+    if reply := AGENTS[args.agent].greeting(line):
+        with contextlib.suppress(OSError):
+            os.write(1, f"{reply}\n".encode())
     return 0
 
 
@@ -43,7 +45,7 @@ def _payload() -> object:
     return None
 
 
-def _line(folders: list[str]) -> str | None:
+def _line(folders: list[str]) -> str:
     status = current_status()
     found = {p["path"]: p for folder in folders for p in narrowed(status, folder)["projects"]}
     snoozes = load_snoozes()

@@ -6,7 +6,8 @@ import argparse
 import shutil
 
 from unreflected_daemon.agents.install import set_up
-from unreflected_daemon.agents.plan import AGENTS, Step
+from unreflected_daemon.agents.plan import HOOK, Step
+from unreflected_daemon.agents.registry import AGENTS
 from unreflected_daemon.cli.output import warn
 from unreflected_daemon.daemon.instance import is_running
 from unreflected_daemon.support.errors import Notice, UserError
@@ -24,7 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    steps = set_up(args.agent, remove=args.remove, dry_run=args.dry_run)
+    agent = AGENTS[args.agent]
+    steps = set_up(agent, remove=args.remove, dry_run=args.dry_run)
     for step in steps:
         if step.action != "absent":
             print(_row(step, args.dry_run))
@@ -32,6 +34,9 @@ def run(args: argparse.Namespace) -> int:
         reasons = "".join(f"{inert(step.path)}: {step.reason}\n" for step in failed)
         raise UserError(f"{reasons}That was left as it is. Put it right, then run this again.")
     print(_closing(args, changed=any(step.action in _CHANGES for step in steps)))
+    hook_is_new = any(step.label == HOOK and step.action in ("add", "update") for step in steps)
+    if hook_is_new and agent.USER_HOOK_CAVEAT:
+        print(agent.USER_HOOK_CAVEAT)
     if not args.remove and not shutil.which("unreflected"):
         warn([Notice("not_on_path", None, "the skills run `unreflected`; put it on your PATH")])
     return 0
@@ -45,7 +50,7 @@ def _row(step: Step, dry_run: bool) -> str:
 
 
 def _closing(args: argparse.Namespace, changed: bool) -> str:
-    agent = AGENTS[args.agent]
+    agent = AGENTS[args.agent].TITLE
     if args.dry_run and changed:
         return "Nothing was changed. Run this without --dry-run to do it."
     if args.remove:
