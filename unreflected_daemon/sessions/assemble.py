@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from unreflected_daemon.sessions import digest
+from unreflected_daemon.sessions import digest, orchestrators
 from unreflected_daemon.sessions.digest import UNNAMED, USAGE_WIDTH, Counts, Head
 from unreflected_daemon.sessions.model import (
     MODEL_CALL_MARK,
@@ -56,6 +56,7 @@ class Summary(Struct, kw_only=True):
     tool_errors: int = 0
     tools: dict[str, int] = {}
     revision: str = ""  # changes whenever the loaded session would
+    preamble: str = ""  # what an orchestrator put before the person's words
     entries: list[Entry] = []  # its own digest first
 
 
@@ -213,6 +214,20 @@ def _without_shadows(summaries: list[Summary]) -> list[Summary]:
     ]
 
 
+def _note_orchestrators(summaries: list[Summary]) -> None:
+    """A fork repeats its origin's request, which is no sign of one."""
+    heads = [each.entries[0].head for each in summaries if not each.entries[0].copied]
+    workers, preambles = orchestrators.workers(heads), orchestrators.preambles(heads)
+    for each in summaries:
+        task = each.entries[0].head.task
+        each.automated |= each.id in workers
+        each.preamble = next((text for text in preambles if task.startswith(text)), "")
+        if each.preamble:
+            each.revision += f"-{len(each.preamble)}"
+        if each.id in workers:
+            each.revision += "-worker"
+
+
 def summarise(
     entries: Iterable[Entry],
     place: Callable[[Entry], str | None],
@@ -229,7 +244,9 @@ def summarise(
     summaries: list[Summary] = []
     for project, groups in by_project.items():
         seen: set[int] = set()  # a mark for each event, so only one project's are held at a time
-        summaries += filter(None, (_summary(group, project, seen, bodies) for group in groups))
+        own = list(filter(None, (_summary(group, project, seen, bodies) for group in groups)))
+        _note_orchestrators(own)
+        summaries += own
     taken: dict[str, int] = {}
     for summary in sorted(summaries, key=lambda each: _age(each.entries[0])):
         taken[summary.id] = count = taken.get(summary.id, 0) + 1
@@ -265,6 +282,10 @@ def session(summary: Summary, bodies: Bodies) -> Session:
     task = first.head.task
     if first.copied:
         task = next((event.text for event in events if type(event) is Prompt), task)
+    if summary.preamble:
+        task = task.removeprefix(summary.preamble).strip() or task
+        for prompt in (event for event in events if type(event) is Prompt):
+            prompt.text = prompt.text.removeprefix(summary.preamble).strip() or prompt.text
     sources, spent = [first.path, *first.head.files], [tokens]
     if summary.entries[1:]:
         calls = [i for i, e in enumerate(events) if type(e) is ToolCall and e.kind == "agent"]

@@ -29,7 +29,7 @@ REPLY_OPENING, REPLY_ENDING = 400, 600
 # Beyond twice this many events the oldest are packed away, so memory does not follow file size.
 _BATCH = 1000
 _VERSION_LIMIT = 40
-_MOST_MARKS, _MOST_TOKENS = 100_000, 2**40
+_MOST_MARKS, _MOST_TOKENS = 10_000, 2**40
 _PRIMITIVE_FILE = (
     r"skills/(?:\.system/)?([\w.:-]+)/SKILL\.md|\.(?:claude|cursor)/rules/([\w./-]+)\.mdc?"
 )
@@ -55,8 +55,8 @@ class Builder:
         self._events: list[Event] = []
         self._packed: list[bytes] = []
         self._marks = array("Q")
-        self._seen: set[int] = set()
-        self._used: set[tuple[str, str]] = set()
+        self._seen: set[int] = set()  # the marks of the latest events
+        self._used: set[int] = set()  # checksums, for a hook's command may hold a secret
         self._waiting: dict[str, list[ToolCall]] = {}
         self._usage = array("q")
         self._replies: dict[str, tuple[int, list[ToolCall]]] = {}
@@ -107,8 +107,7 @@ class Builder:
         self._packed.append(digest.pack(batch))
         self._replies = dict(list(self._replies.items())[-_BATCH:])
         self._waiting = {key: calls[-_BATCH:] for key, calls in [*self._waiting.items()][-_BATCH:]}
-        if len(self._seen) > _MOST_MARKS:
-            self._seen.clear()
+        self._seen = set(self._marks[-_MOST_MARKS:])
 
     def without_hints(self, text: str) -> str:
         """`text` without the lines that our own hook added, each of which is noted."""
@@ -180,10 +179,13 @@ class Builder:
         self._add(event, f"{kind}{name}{error}")
         return event
 
+    def has_used(self, kind: PrimitiveKind, name: str) -> bool:
+        return crc32(f"{kind} {name}".encode()) in self._used
+
     def uses(self, kind: PrimitiveKind, name: str) -> None:
         """Note a hook or rule once for the session: some fire at every step."""
-        if name and (kind, name) not in self._used:
-            self._used.add((kind, name))
+        if name and not self.has_used(kind, name):
+            self._used.add(crc32(f"{kind} {name}".encode()))
             self.primitive(kind, name)
 
     def call(self, name: str, arguments: object, call_id: str = "", reply: str = "") -> ToolCall:
@@ -271,7 +273,11 @@ class Builder:
         if calls and (context := fresh + cached + written):
             calls[0].context, calls[0].cached = context, cached
 
-    def finish(self, key: str = "", version: str = "") -> Digest | None:
+    def held(self) -> list[object]:
+        """What the digest's body will hold: the packed events, and then each of the others."""
+        return [self._packed, *self._events]
+
+    def finish(self, key: str = "", version: str = "", bookmark: bytes = b"") -> Digest | None:
         """The digest, or None where nothing was asked and nothing done, for all we can read."""
         head = self.head
         head.version = excerpt.opening(head.version, _VERSION_LIMIT)
@@ -280,9 +286,7 @@ class Builder:
                 writer = blindness.writer(head.agent, head.version)
                 raise NotUnderstoodError(f"most of its records are of no kind known from {writer}")
             return None
-        if (
-            "\0" in f"{head.cwd}{head.root}"
-        ):  # no folder has such a name, and no system call takes it
+        if "\0" in f"{head.cwd}{head.root}":  # no system call takes such a name
             head.cwd = head.root = None
         if not head.task:
             head.task = next((e.text for e in reversed(self._events) if type(e) is Prompt), "")
@@ -291,7 +295,8 @@ class Builder:
         head.counts.include(self._events)
         head.tokens = digest.total_tokens(self._usage)
         head.marks = self._marks.tobytes()
-        body = msgspec.msgpack.encode(Body(self._packed, self._events, self._usage.tobytes()))
+        usage = self._usage.tobytes()
+        body = msgspec.msgpack.encode(Body(self._packed, self._events, usage, bookmark))
         head.checksum = crc32(body)
         self._packed, self._events = [], []
         return Digest(key, version, head, body)

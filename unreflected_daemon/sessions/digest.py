@@ -81,6 +81,7 @@ class Body(Struct, array_like=True):
     packed: list[bytes]  # a long session's earlier events, in compressed batches
     events: list[Event]
     usage: bytes  # `USAGE_WIDTH` numbers for each reply
+    bookmark: bytes = b""  # where to go on reading, if the source is likely to grow
 
 
 class Digest(NamedTuple):

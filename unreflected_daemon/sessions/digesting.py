@@ -17,7 +17,7 @@ from unreflected_daemon.sessions.store import GONE, SourceState, Update
 from unreflected_daemon.support.errors import Notice, cause
 
 # Raise this when a reader improves: sources that still exist are then read again.
-READER_VERSION = 3
+READER_VERSION = 4
 _PASSING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_CANTOPEN)
 
 
@@ -27,6 +27,8 @@ class Job(NamedTuple):
     size: int
     modified: float
     versions: Mapping[str, str] = {}  # of its stored digests, by key
+    may_grow: bool = False
+    earlier: bytes = b""  # the body of its stored digest, if it may have grown since
 
 
 def unreadable(source: Source, error: Exception) -> Notice:
@@ -49,6 +51,7 @@ def _read(job: Job, barred: list[Project], warnings: list[Notice]) -> Update:
     source, state, prefix = job.source, job.state, f"{READER_VERSION} "
     current = {k: v[len(prefix) :] for k, v in job.versions.items() if v.startswith(prefix)}
     reading, digests = Reading(source, current), []
+    reading.may_grow, reading.earlier = job.may_grow, job.earlier if current else b""
     try:
         for digest in filter(None, READERS[source.agent].read(reading)):
             reading.present.add(digest.key)

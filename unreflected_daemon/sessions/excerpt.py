@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from unreflected_daemon.support.redact import redact, without_private_keys
 
@@ -153,9 +153,15 @@ def likely_cause(output: str) -> str:
     )
 
 
-def of_success(text: str, *, displayed: bool = False) -> str:
-    """The first lines, and those that look like errors unless the text is merely `displayed`."""
-    if displayed:
-        return _join(text.split("\n", 2), [0, 1], SUCCESS_LIMIT) if text else ""
-    lines = text.split("\n")
-    return _join(lines, [0, 1, *_distinct(lines, _troubled(text, _ALARMS), 20)], SUCCESS_LIMIT)
+def of_success(text: str, is_displayed: Callable[[], bool]) -> str:
+    """The first lines, and those that look like errors unless the text is merely displayed.
+
+    `is_displayed` is costly, and is asked only where it would save more or change the result.
+    """
+    lines = text.split("\n", 2)
+    if len(lines) > 2 and not (len(text) > FAILURE_LIMIT and is_displayed()):
+        troubled = list(_troubled(text, _ALARMS))
+        if troubled and not is_displayed():
+            lines = text.split("\n")
+            return _join(lines, [0, 1, *_distinct(lines, iter(troubled), 20)], SUCCESS_LIMIT)
+    return _join(lines, [0, 1], SUCCESS_LIMIT) if text else ""

@@ -46,6 +46,8 @@ _NOT_RUN = (
     r"(?i)(?:command )?not found|no matches found|no such file or directory|permission denied"
     r"|unbound variable|read-?only variable|ambiguous redirect|is a directory|not a directory"
 )
+_ANY_TROUBLE = f"{_VERDICT_FAILED}|{_COMPLAINT}|{_MISUSE}"
+_QUICKLY_SEARCHED = 2000  # characters; more take longer to search than the line takes to parse
 _START_LINES = 8
 _TOOL_ERROR = (
     r"(?i)\s*(?:<tool_use_error>|error\b|\w+error:|failed\b|ENOENT|EACCES|unknown skill"
@@ -116,9 +118,11 @@ def _reads_as_failure(command: str, text: str) -> bool:
 
 def _masks(command: str, text: str) -> bool:
     """Whether a line that exited 0 failed all the same. It is parsed only if it may have."""
-    if not text or _shell_complains(command, text):
-        return bool(text)
+    if _shell_complains(command, text):
+        return True
     if "|" not in command and ";" not in command and "\n" not in command:
+        return False
+    if len(text) < _QUICKLY_SEARCHED and not re.search(_ANY_TROUBLE, f"\n{text}\n"):
         return False
     shape = shape_of(command)
     return shape.hides_exit and _hidden_failure(command, shape, text)
@@ -141,8 +145,7 @@ def settle(call: ToolCall, text: str, failed: bool | None) -> None:
         call.output = excerpt.of_failure(excerpt.once(text))
     else:
         call.outcome = "ok"
-        is_short = text.count("\n") < 2  # then it is kept whole, whatever printed it
-        call.output = excerpt.of_success(text, displayed=is_short or shape_of(command).only_views)
+        call.output = excerpt.of_success(text, lambda: shape_of(command).only_views)
 
 
 def _found_nothing(shape: Shape, text: str) -> bool:

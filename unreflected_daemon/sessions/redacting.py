@@ -35,7 +35,7 @@ def _clean(value: T) -> T:
 def _redacted(old: Digest) -> Digest:
     events, usage = digest.unpack(old.head, old.body)
     clean, body = [_clean(event) for event in events], old.body
-    if clean != events:
+    if clean != events or msgspec.msgpack.decode(body, type=Body).bookmark:
         body = msgspec.msgpack.encode(Body([], clean, usage.tobytes()))
     head = msgspec.structs.replace(
         old.head,

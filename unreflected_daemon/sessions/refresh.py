@@ -21,11 +21,14 @@ from unreflected_daemon.sessions.store import SourceState, Store, Update
 from unreflected_daemon.support import files
 from unreflected_daemon.support.errors import Notice
 from unreflected_daemon.support.forking import usable_cores
+from unreflected_daemon.support.times import DAY
 
 Progress = Callable[[int, int], None]
 
 _BATCH = 4 * files.MB  # of sources, saved together: some 50 ms of work, which is all a kill loses
 _WORTH_A_WORKER = 8 * files.MB  # less is read sooner than a pool starts
+_WORTH_A_BOOKMARK = files.MB  # less is read whole in some 10 ms
+_IN_USE = DAY  # since its last change, for which a transcript is expected to grow
 _MOST_WORKERS = 4  # each costs memory, and one process saves for all
 
 
@@ -111,6 +114,13 @@ class Refresh:
                 notes.append(Update(source.path, SourceState("", unread_in=cwd), []))
         return jobs, notes
 
+    def _informed(self, job: Job) -> Job:
+        """The job with what the store holds of its source."""
+        job = job._replace(versions=self._store.versions(job.source.path))
+        if job.size < _WORTH_A_BOOKMARK or time.time() - job.modified > _IN_USE:
+            return job
+        return job._replace(may_grow=True, earlier=self._store.sound_body(job.source.path))
+
     def run(
         self,
         sources: list[Source],
@@ -121,11 +131,7 @@ class Refresh:
         """Whether anything was stored. A source that changed within `quiet` seconds has to wait."""
         jobs, notes = self._plan(sources, known)
         self._store.save(notes)
-        jobs = [
-            job._replace(versions=self._store.versions(job.source.path))
-            for job in jobs
-            if not 0 <= time.time() - job.modified < quiet
-        ]
+        jobs = [self._informed(job) for job in jobs if not 0 <= time.time() - job.modified < quiet]
         if not jobs:
             return bool(notes)
         total, done = sum(job.size for job in jobs), 0

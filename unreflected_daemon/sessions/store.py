@@ -10,6 +10,7 @@ import contextlib
 import errno
 import os
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
@@ -184,6 +185,16 @@ class Store:
         query = "SELECT body FROM bodies WHERE path = ? AND key = ?"
         row = self.db.execute(query, [os.fsencode(entry.path), entry.key]).fetchone()
         return row[0] if row else None
+
+    def sound_body(self, path: str) -> bytes:
+        """The body of a source's one digest; empty if there is none that matches its checksum."""
+        query = "SELECT CAST(head AS BLOB), body FROM digests JOIN bodies USING (path, key)"
+        found = self.db.execute(f"{query} WHERE path = ? AND key = ''", [os.fsencode(path)])
+        for head, body in found.fetchall():
+            checksum = msgspec.msgpack.decode(head or b"", type=Head).checksum
+            if isinstance(body, bytes) and zlib.crc32(body) == checksum:
+                return body
+        return b""
 
     def _put(self, path: bytes, digest: Digest) -> None:
         key, version, head, body = digest

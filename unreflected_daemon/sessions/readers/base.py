@@ -39,25 +39,28 @@ class Reading:
         self.present: set[str] = set()
         self._versions = versions or {}
         self.moved_on = ""  # what shows that the source's format is newer than we know
-        self._skipped: dict[str, tuple[int, object]] = {}
+        self.skipped: dict[str, tuple[int, str]] = {}
+        # For a file of lines: the bytes and lines read so far. No offset: it cannot be resumed.
+        self.offset = self.line = 0
+        self.may_grow, self.earlier = False, b""  # the body of its digest, from before it grew
 
     def changed(self, key: str, version: str) -> bool:
         """Whether one of a database's sessions differs from its stored digest."""
         self.present.add(key)
         return self._versions.get(key) != version
 
-    def skip(self, what: str, place: object) -> None:
-        count, first = self._skipped.get(what, (0, place))
-        self._skipped[what] = (count + 1, first)
+    def skip(self, what: str, place: str) -> None:
+        count, first = self.skipped.get(what, (0, place))
+        self.skipped[what] = (count + 1, first)
 
     def notice(self) -> Notice | None:
         if self.moved_on:
             return Notice(blindness.CODE, self.path, self.moved_on)
-        if not self._skipped:
+        if not self.skipped:
             return None
         parts = [
             f"{plural(count, what)} ({'first: ' if count > 1 else ''}{place})"
-            for what, (count, place) in self._skipped.items()
+            for what, (count, place) in self.skipped.items()
         ]
         return Notice("source_partly_read", self.path, f"skipped {listing(parts)}; read the rest")
 

@@ -9,7 +9,7 @@ import msgspec
 from unreflected_daemon.sessions.builder import Builder
 from unreflected_daemon.sessions.digest import Digest
 from unreflected_daemon.sessions.readers import claude_text as wording
-from unreflected_daemon.sessions.readers import jsonl
+from unreflected_daemon.sessions.readers import growing, jsonl
 from unreflected_daemon.sessions.readers.base import (
     Reading,
     as_dict,
@@ -55,6 +55,9 @@ class _Transcript:
         self.forked = self.headless = False
         self.fed_through_queue = False
         self.followed_up = False
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"routine": {}}  # only a shortcut, and not redacted
 
     def enter(self, line: int, record: Record) -> None:
         origin = record.forked_from.message_uuid if record.forked_from else record.uuid
@@ -144,7 +147,7 @@ class _Transcript:
         elif text.startswith(wording.PLAN):
             out.request(text)
             heading = text[len(wording.PLAN) :].strip().partition("\n")[0]
-            out.head.title = out.head.title or heading.lstrip("# ")
+            out.head.title = out.head.title or redact(heading.lstrip("# "))
         elif text.startswith("<command-") and (name := wording.tagged(text, "command-name")):
             arguments = wording.tagged(text, "command-args")
             if text.startswith("<command-message>"):  # one that sets the agent to work
@@ -211,7 +214,7 @@ class _Transcript:
             return
         if len(self.routine) < _MOST_ROUTINE:
             self.routine[detail.hook_name, detail.command] = detail
-        if detail.command and name != "callback":
+        if detail.command and name != "callback" and not self.out.has_used("hook", name):
             self.enter(line, record)
             self.out.uses("hook", name)
 
@@ -255,11 +258,11 @@ class _Transcript:
         elif kind == "attachment" and record.attachment:
             self.attachment(line, record, record.attachment)
         elif kind in ("custom-title", "ai-title"):
-            self.titles[kind == "ai-title"] = record.custom_title or record.ai_title
+            self.titles[kind == "ai-title"] = redact(record.custom_title or record.ai_title)
         elif kind == "summary" and record.leaf_uuid:
-            self.summaries[record.leaf_uuid] = as_text(record.summary)
+            self.summaries[record.leaf_uuid] = redact(as_text(record.summary))
         elif kind == "summary":
-            self.titles[2] = as_text(record.summary)
+            self.titles[2] = redact(as_text(record.summary))
         elif kind == "worktree-state":
             original = as_text(as_dict(record.worktree_session).get("originalCwd"))
             self.out.head.root = original or self.out.head.root
@@ -299,7 +302,7 @@ class _Transcript:
         if head.branch is None and record.git_branch != "HEAD":
             head.branch = as_text(record.git_branch) or None
 
-    def finish(self) -> Digest | None:
+    def finish(self, bookmark: bytes) -> Digest | None:
         head = self.out.head
         ids = [each for each in self.session_ids if each]
         head.subagent = bool(self.is_subagent and ids)
@@ -310,11 +313,8 @@ class _Transcript:
         head.copy = self.forked or len(ids) > 1
         head.title = next(filter(None, self.titles), head.title)
         head.automated = self.headless and not (self.followed_up or self.queue.entries)
-        return self.out.finish()
+        return self.out.finish(bookmark=bookmark)
 
 
 def read(reading: Reading) -> Digest | None:
-    transcript = _Transcript(reading)
-    for line, record in jsonl.records(reading, _DECODER):
-        transcript.take(line, record)
-    return transcript.finish()
+    return growing.read(reading, _Transcript, _DECODER)

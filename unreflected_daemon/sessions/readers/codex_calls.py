@@ -144,6 +144,8 @@ class Calls:
             self._ended(script, error)
         else:
             self._stopped(script, "aborted")
+        if not cell:
+            script.printed = []
 
     def _stopped(self, script: Script, text: str) -> None:
         """The script was interrupted, or did not start."""
@@ -175,7 +177,6 @@ class Calls:
             if call.outcome == "unknown" and call.kind != "shell" and not error:
                 self._timed(call)
                 call.outcome = "ok"
-        script.printed = []
 
     def _thrower(self, script: Script, error: str) -> ToolCall | None:
         waiting = [call for call in script.calls if call.outcome == "unknown"]

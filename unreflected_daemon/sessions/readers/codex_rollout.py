@@ -13,7 +13,7 @@ import msgspec
 from unreflected_daemon.sessions.builder import Builder
 from unreflected_daemon.sessions.digest import Digest
 from unreflected_daemon.sessions.model import Prompt
-from unreflected_daemon.sessions.readers import jsonl
+from unreflected_daemon.sessions.readers import growing, jsonl
 from unreflected_daemon.sessions.readers.base import (
     Reading,
     as_count,
@@ -25,6 +25,7 @@ from unreflected_daemon.sessions.readers.base import (
     text_of,
 )
 from unreflected_daemon.sessions.readers.codex_calls import Calls
+from unreflected_daemon.support.redact import redact
 
 _INJECTED = r"# AGENTS\.md|<[a-z_]+[ >]"
 _IMPORTED = "external-import-turn"  # opens the id of a turn that was copied from another agent
@@ -141,7 +142,7 @@ class _Rollout:
             self.identify()
             self.out.interrupt()
         elif kind == "thread_name_updated":
-            self.out.head.title = as_text(payload.get("thread_name"))
+            self.out.head.title = redact(as_text(payload.get("thread_name")))
         elif kind == "token_count":
             self.count(as_dict(payload.get("info")))
 
@@ -213,9 +214,9 @@ class _Rollout:
         elif not record.type.startswith(_BOOKKEEPING):
             self.out.tally(known=False)
 
+    def finish(self, bookmark: bytes) -> Digest | None:
+        return self.out.finish(bookmark=bookmark)
+
 
 def read(reading: Reading) -> Digest | None:
-    rollout = _Rollout(reading)
-    for line, record in jsonl.records(reading, msgspec.json.Decoder(_Record)):
-        rollout.take(line, record)
-    return rollout.out.finish()
+    return growing.read(reading, _Rollout, msgspec.json.Decoder(_Record))

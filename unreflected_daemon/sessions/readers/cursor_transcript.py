@@ -133,9 +133,9 @@ def _arguments(lines: list[str]) -> dict[str, str]:
     return {name: "\n".join(value).rstrip("\n") for name, value in arguments.items()}
 
 
-def _sections(path: str) -> Iterator[tuple[int, str, list[str]]]:
+def _sections(reading: Reading) -> Iterator[tuple[int, str, list[str]]]:
     start, marker, lines = 0, "", [""]
-    for number, data in enumerate(jsonl.lines(path), 1):
+    for number, data in enumerate(jsonl.lines(reading), 1):
         line = data.decode(errors="replace").rstrip("\r\n")
         if opened := re.match(_MARKER, line):
             if marker:
@@ -152,7 +152,7 @@ def _sections(path: str) -> Iterator[tuple[int, str, list[str]]]:
 def read(reading: Reading) -> Digest | None:
     transcript = _Transcript(reading)
     if reading.path.lower().endswith(".txt"):
-        for line, marker, lines in _sections(reading.path):
+        for line, marker, lines in _sections(reading):
             transcript.out.move_to(line, None)
             transcript.section(marker, lines)
         return transcript.out.finish()

@@ -124,13 +124,22 @@ def _opened(path: str) -> Iterator[IO[bytes]]:
         raise EOFError from error
 
 
-def lines(path: str) -> Iterator[bytes]:
-    with _opened(path) as file:
-        mark, encoding = files.sniff_encoding(file.read(4))
-        file.seek(len(mark))
-        utf8 = file if encoding == "utf-8" else io.BufferedReader(_AsUtf8(file, encoding))
-        while line := utf8.readline(_LONG_LINE):
-            yield line if len(line) < _LONG_LINE else _shortened(line, utf8)
+def lines(reading: Reading) -> Iterator[bytes]:
+    """From the reading's offset, which is moved to the end if the last line is whole."""
+    start, reading.offset, line = reading.offset, 0, b""
+    try:
+        with _opened(reading.path) as file:
+            mark, encoding = files.sniff_encoding(file.read(4))
+            file.seek(start or len(mark))
+            utf8 = file if encoding == "utf-8" else io.BufferedReader(_AsUtf8(file, encoding))
+            while piece := utf8.readline(_LONG_LINE):
+                yield (line := piece if len(piece) < _LONG_LINE else _shortened(piece, utf8))
+            if utf8 is file and line.endswith(b"\n") and not reading.path.endswith(".zst"):
+                reading.offset = file.tell()
+    except EOFError:
+        if not line:
+            raise NotUnderstoodError("it is not compressed with Zstandard, or is damaged") from None
+        reading.skip("damaged ending", "it cannot be unpacked")
 
 
 def _conformed(data: bytes, decoder: msgspec.json.Decoder[T], reading: Reading, line: int) -> T:
@@ -151,21 +160,10 @@ def _conformed(data: bytes, decoder: msgspec.json.Decoder[T], reading: Reading, 
     raise ValueError("too many values of the wrong type")
 
 
-def _numbered(reading: Reading) -> Iterator[tuple[int, bytes]]:
-    number = 0
-    try:
-        for number, line in enumerate(lines(reading.path), 1):
-            yield number, line
-    except EOFError:
-        if not number:
-            raise NotUnderstoodError("it is not compressed with Zstandard, or is damaged") from None
-        reading.skip("damaged ending", f"line {number + 1}")
-
-
 def records(reading: Reading, decoder: msgspec.json.Decoder[T]) -> Iterator[tuple[int, T]]:
     """Each record with its line number. An unfinished last line is passed over in silence."""
-    decode, good, bad = decoder.decode, False, False
-    for number, line in _numbered(reading):
+    decode, number, good, bad = decoder.decode, reading.line, reading.line > 0, False
+    for number, line in enumerate(lines(reading), reading.line + 1):
         try:
             record = decode(line)
         except _UNREADABLE:
@@ -182,5 +180,6 @@ def records(reading: Reading, decoder: msgspec.json.Decoder[T]) -> Iterator[tupl
         else:
             good = True
             yield number, record
+    reading.line = number
     if bad and not good:
         raise NotUnderstoodError("no line of it is a JSON record")
