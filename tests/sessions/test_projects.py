@@ -21,7 +21,7 @@ def test_spellings_of_a_drive_are_one_project(asked):
     Transcript("profile", r"C:\Users\me").works().save()
     Transcript("other", r"C:\Users\me\shop").works().save()
     found = projects(asked)
-    assert {found.pop(f"s{number}") for number in range(4)} == {"/mnt/c/dev/Shop"}
+    assert {found.pop(f"s{number}") for number in range(4)} == {asked or r"C:\dev\Shop"}
     assert len(set(found.values())) == (0 if asked else 2)
 
 

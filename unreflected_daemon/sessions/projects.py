@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from unreflected_daemon.sessions.digest import Head
-from unreflected_daemon.sessions.spelling import comparable, spelled
+from unreflected_daemon.sessions.spelling import comparable, on_windows, spelled
 from unreflected_daemon.support.paths import is_within
 from unreflected_daemon.support.repository import is_checkout, main_checkout, worktrees
 
@@ -114,6 +114,7 @@ class Atlas:
         # Of a folder's spellings the one with most capitals is shown: tools only ever lower them.
         spellings = sorted({spelled(folder) for folder, _ in seen if folder}, reverse=True)
         self._names = {comparable(folder): folder for folder in spellings}
+        self._of_windows = {comparable(each) for each, _ in seen if each and ":" in each[:6]}
         self._remotes: dict[int, set[str]] = {}
         for folder, remote in seen:
             if folder and remote is not None:
@@ -130,12 +131,18 @@ class Atlas:
     def _name(self, folder: str) -> str:
         return self._names.get(comparable(folder), folder)
 
+    def _shown(self, folder: str) -> str:
+        """A drive that this machine does not have keeps the name that Windows gave it."""
+        is_asked = self._asked and folder == self._asked.path
+        is_away = comparable(folder) in self._of_windows and not os.path.exists(folder)
+        return on_windows(folder) if is_away and not is_asked else folder
+
     def project(self, head: Head) -> str | None:
         key = head.cwd, head.root, head.slug
         if key not in self._placed:
             place = self._place(head)
             moved = (new for old, new in self._moves.items() if place and is_within(place, old))
-            self._placed[key] = next(moved, place)
+            self._placed[key] = (place := next(moved, place)) and self._shown(place)
         return self._placed[key]
 
     def is_in(self, project: Project, head: Head) -> bool:

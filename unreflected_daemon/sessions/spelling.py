@@ -24,6 +24,14 @@ def spelled(path: str) -> str:
     return path
 
 
+def on_windows(path: str) -> str:
+    """`/mnt/c/dev` as `C:\\dev`."""
+    drive = re.fullmatch(_DRIVE, path)
+    return (
+        f"{drive[2].upper()}:{drive[3] or '/'}".replace("/", "\\") if drive and drive[2] else path
+    )
+
+
 def comparable(path: str) -> str:
     """Equal for all spellings of one folder. It is not for opening or showing."""
     path = unicodedata.normalize("NFC", os.path.normpath(spelled(path)))
