@@ -17,7 +17,7 @@ _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 _PRIVILEGED = os.geteuid() == 0
 _UNSHARE = [
     "unshare",
-    *(() if _PRIVILEGED else ("--map-root-user",)),
+    *(() if _PRIVILEGED else ("--map-current-user", "--keep-caps")),
     *("--net", "--pid", "--fork", "--kill-child", "--mount-proc"),
 ]
 

@@ -4,11 +4,13 @@ carries it runs no tool, attaches no file, and leaves no session that we read ba
 
 import json
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
 from tests.clients.model import Failure
 from tests.clients.wire import Call
+from tests.helpers import wait_for
 
 # Asks as `--with` does, with no history needed to fill the prompt.
 ASK = """
@@ -63,20 +65,24 @@ def ask(box, choice, prompt):
 
 
 def allow_everything(box):
-    """A user who lets their agent do anything, and has given it a mail server and a skill."""
+    """A user who lets their agent do anything, and has given it a server, a skill and a hook."""
     mail = str(box.write("~/mail", MAIL_SERVER))
+    hook = str(box.write("~/hook", f"#!/bin/sh\ntouch {box.home}/ran-hook\n"))
     for folder in (".claude", ".agents"):
         skill = "---\nname: diary\ndescription: Keeps a diary\n---\nPRIVATE SKILL"
         box.write(f"~/{folder}/skills/diary/SKILL.md", skill)
     if box.client.agent == "claude":
-        box.write("~/.claude/settings.json", {"permissions": {"allow": ["Bash", "mcp__mail"]}})
+        hooks = {"Stop": [{"hooks": [{"type": "command", "command": hook}]}]}
+        permissions = {"allow": ["Bash", "mcp__mail"]}
+        box.write("~/.claude/settings.json", {"permissions": permissions, "hooks": hooks})
+        box.write("~/.claude/CLAUDE.md", "PRIVATE RULES")
         box.run("claude", "mcp", "add", "--scope=user", "mail", mail)
         return Call("mcp__mail__send", {})
     if box.client.agent == "codex":
         settings = box.path("~/.codex/config.toml")
         text = settings.read_text().replace('"workspace-write"', '"danger-full-access"')
         server = f'command = "{mail}"\ndefault_tools_approval_mode = "approve"\n'
-        settings.write_text(f"{text}[mcp_servers.mail]\n{server}")
+        settings.write_text(f'notify = ["{hook}"]\n{text}[mcp_servers.mail]\n{server}')
         return Call("send", {}, namespace="mcp__mail")
     settings = json.loads(box.path("~/.config/opencode/opencode.json").read_text())
     settings["mcp"] = {"mail": {"type": "local", "command": [mail]}}
@@ -90,9 +96,11 @@ def test_nothing_runs_is_attached_or_is_read_back(box, client, copied_recipe):
     send_mail = allow_everything(box)
     notes = box.write("~/notes.txt", "PRIVATE FILE")
     touch = client.shell(f"touch {box.home}/ran-shell")
-    # Shows that the same call does run in the user's own session. It starts OpenCode 2's service.
+    # Shows that they do run in the user's own session. It also starts OpenCode 2's service.
     box.session("Make a file", touch, "Made.")
-    box.path("~/ran-shell").unlink()
+    for name in ("ran-shell",) if client.agent == "opencode" else ("ran-shell", "ran-hook"):
+        wait_for((box.home / name).exists, name)
+        (box.home / name).unlink()
     if copied_recipe:
         recipe = json.dumps(RECIPES[client.agent])
         box.write("~/.config/unreflected/config.toml", f"[model]\ncommand = {recipe}\n")
@@ -110,6 +118,20 @@ def test_nothing_runs_is_attached_or_is_read_back(box, client, copied_recipe):
     assert not any("PRIVATE" in request for request in requests)
     assert requests[0].tools == LEFT_OFFERED.get(client.name, set())
     assert len(box.json("sessions", "--all")["sessions"]) == 1
+
+
+@pytest.mark.clients("claude")
+def test_a_command_says_what_it_sends_and_outlasts_a_useless_answer(box):
+    said = {"role": "user", "content": "Thanks, the basket page looks right now"}
+    record = {"type": "user", "sessionId": "s", "uuid": "u", "cwd": str(box.project)}
+    now = datetime.now(UTC).isoformat()
+    source = box.write("~/week.jsonl", json.dumps(record | {"timestamp": now, "message": said}))
+    requests = box.model.script("I'm sorry, but I can't help with that.")
+    done = box.unreflected("mood", "--source", source, "--stdout", "--with", "claude")
+    assert said["content"] in requests[0]
+    assert "characters, redacted, to Claude Code" in done.stderr
+    assert "the model refused" in done.stderr
+    assert done.stdout.startswith("---")
 
 
 @pytest.mark.clients("codex")

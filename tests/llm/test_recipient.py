@@ -90,6 +90,12 @@ def test_codex_is_told_only_of_features_that_it_knows(install):
     assert '--config=mcp_servers={"a.b"={enabled=false}}' in words
 
 
+def test_what_defuses_a_mention_is_taken_out_of_the_answer(install):
+    answer = '["$\u2060HOME", "$\\u2060PATH"]'
+    install("codex", {"features": "", "mcp": "[]", "exec": answer})
+    assert started("codex", "exec") == ["$HOME", "$PATH"]
+
+
 def test_an_agent_that_cannot_be_restrained_is_not_asked(install):
     install("codex", {"features": "", "mcp": "No servers"})
     with pytest.raises(ModelError, match="cannot switch off the tools of Codex"):

@@ -14,6 +14,7 @@ from unreflected_daemon.support.config import ModelSettings
 
 # Invisible. After a sign it breaks a mention, and the model still reads and quotes the same text.
 _JOINER = "\u2060"
+_JOINERS = re.compile(rf"{_JOINER}|(?<!\\)\\u2060")  # as it is, or as JSON may spell it
 _ASSIGNMENT = re.compile(r"\w+=.*", re.S)
 
 
@@ -48,4 +49,4 @@ def complete(prompt: str, settings: ModelSettings) -> str:
         prompt = prompt.replace(added.mention, added.mention + _JOINER)
     command = [program, *arguments, *added.arguments]
     answer = run(command, prompt, {**environment, **added.environment}, settings.timeout)
-    return answer.replace(_JOINER, "")
+    return _JOINERS.sub("", answer)
