@@ -20,8 +20,9 @@ def imported_modules():
 
 def test_the_dependencies_are_those_imported():
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
-    declared = {re.match(r"[\w-]+", line)[0] for line in project["dependencies"]}
+    declared = {re.match(r"[\w.-]+", line)[0] for line in project["dependencies"]}
     modules = {name.partition(".")[0] for name in imported_modules()}
     foreign = modules - sys.stdlib_module_names - {"unreflected_daemon"}
-    owners = packages_distributions()
+    foreign.discard("compression")  # new in 3.14; before that, its backport is installed
+    owners = {"backports": ["backports.zstd"], **packages_distributions()}
     assert {owners[name][0].lower().replace("_", "-") for name in foreign} == declared
