@@ -72,6 +72,15 @@ def test_a_migrated_session_counts_once_and_goes_on_in_the_new_tables():
     assert [typed(each) for each in sessions()] == [[("typed", "check"), ("typed", "more")]]
 
 
+def test_the_session_that_runs_us_is_left_out(monkeypatch):
+    monkeypatch.setenv("OPENCODE_SESSION_ID", "ses_2")
+    with closing(connect()) as db:
+        db.executescript(SCHEMA)
+        for name in ("ses_1", "ses_2"):
+            add(db, [("user", {"text": name})], name)
+    assert [each.id for each in sessions()] == ["ses_1"]
+
+
 def exported(folder, *messages):
     listed = [{"info": {"role": role}, "parts": [part]} for role, part in messages]
     export = {"info": {"id": "ses_1", "directory": str(folder)}, "messages": listed}

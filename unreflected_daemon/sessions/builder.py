@@ -193,7 +193,7 @@ class Builder:
         call = tools.describe(name or "unknown", arguments)
         if not self._add(call, call_id + call.target[:PROMPT_LIMIT]):
             return call
-        if call.kind == "shell":
+        if call.kind == "shell" and (call.inputs or self.folder != self.head.cwd):
             self.place(call, call.inputs.get("cwd") or self.folder)
         self._waiting.setdefault(call_id, []).append(call)
         if reply in self._replies:
@@ -209,6 +209,8 @@ class Builder:
         """Keep the folder that a command ran in, unless it is the session's."""
         call.inputs.pop("cwd", None)
         own = self.head.cwd or ""
+        if folder == own:
+            return
         if folder and not re.match(_ABSOLUTE, folder):
             folder = posixpath.normpath(posixpath.join(own, folder))
         if folder and folder.replace("\\", "/").rstrip("/") != own.replace("\\", "/").rstrip("/"):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from unreflected_daemon.sessions import projects
@@ -20,6 +21,8 @@ from unreflected_daemon.support.errors import Notice, cause
 READER_VERSION = 4
 _PASSING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_CANTOPEN)
 
+Repository = Callable[[str], str | None]
+
 
 class Job(NamedTuple):
     source: Source
@@ -35,19 +38,21 @@ def unreadable(source: Source, error: Exception) -> Notice:
     return Notice("source_unreadable", source.path, f"not read: {cause(error)}")
 
 
-def _locate(head: Head, job: Job) -> None:
+def _locate(head: Head, job: Job, repository: Repository) -> None:
     """Add what the source's own place and time say about a session."""
     if job.source.home:
         head.root = job.source.home.encode(errors="replace").decode()
     elif head.cwd:
-        head.root = projects.repository(head.root or head.cwd) or head.root
+        head.root = repository(head.root or head.cwd) or head.root
     elif job.source.slug:
         head.slug = projects.slug(job.source.slug)
     if head.ended_at is None and head.agent == "cursor":  # its transcripts have no times
         head.ended_at = job.modified
 
 
-def _read(job: Job, barred: list[Project], warnings: list[Notice]) -> Update:
+def _read(
+    job: Job, barred: list[Project], repository: Repository, warnings: list[Notice]
+) -> Update:
     source, state, prefix = job.source, job.state, f"{READER_VERSION} "
     current = {k: v[len(prefix) :] for k, v in job.versions.items() if v.startswith(prefix)}
     reading, digests = Reading(source, current), []
@@ -55,7 +60,7 @@ def _read(job: Job, barred: list[Project], warnings: list[Notice]) -> Update:
     try:
         for digest in filter(None, READERS[source.agent].read(reading)):
             reading.present.add(digest.key)
-            _locate(head := digest.head, job)
+            _locate(head := digest.head, job, repository)
             if not is_model_call(head) and not any(p.holds_session(head) for p in barred):
                 digests.append(digest._replace(version=prefix + digest.version))
     except NotUnderstoodError as error:
@@ -79,5 +84,6 @@ def _read(job: Job, barred: list[Project], warnings: list[Notice]) -> Update:
 def read_batch(jobs: list[Job], barred: list[Project]) -> tuple[int, list[Update], list[Notice]]:
     """The bytes read, what to save, and the troubles that may pass. None of the `barred`."""
     warnings: list[Notice] = []
-    updates = [_read(job, barred, warnings) for job in jobs]
+    repository = functools.cache(projects.repository)
+    updates = [_read(job, barred, repository, warnings) for job in jobs]
     return sum(job.size for job in jobs), updates, warnings

@@ -46,7 +46,6 @@ _NOT_RUN = (
     r"(?i)(?:command )?not found|no matches found|no such file or directory|permission denied"
     r"|unbound variable|read-?only variable|ambiguous redirect|is a directory|not a directory"
 )
-_ANY_TROUBLE = f"{_VERDICT_FAILED}|{_COMPLAINT}|{_MISUSE}"
 _QUICKLY_SEARCHED = 2000  # characters; more take longer to search than the line takes to parse
 _START_LINES = 8
 _TOOL_ERROR = (
@@ -122,7 +121,8 @@ def _masks(command: str, text: str) -> bool:
         return True
     if "|" not in command and ";" not in command and "\n" not in command:
         return False
-    if len(text) < _QUICKLY_SEARCHED and not re.search(_ANY_TROUBLE, f"\n{text}\n"):
+    signs = (re.search(each, f"\n{text}\n") for each in (_COMPLAINT, _VERDICT_FAILED, _MISUSE))
+    if len(text) < _QUICKLY_SEARCHED and not any(signs):
         return False
     shape = shape_of(command)
     return shape.hides_exit and _hidden_failure(command, shape, text)

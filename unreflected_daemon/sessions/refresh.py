@@ -27,7 +27,7 @@ Progress = Callable[[int, int], None]
 
 _BATCH = 4 * files.MB  # of sources, saved together: some 50 ms of work, which is all a kill loses
 _WORTH_A_WORKER = 8 * files.MB  # less is read sooner than a pool starts
-_WORTH_A_BOOKMARK = files.MB  # less is read whole in some 10 ms
+_WORTH_A_BOOKMARK = 4 * files.MB  # less is read whole in some 30 ms
 _IN_USE = DAY  # since its last change, for which a transcript is expected to grow
 _MOST_WORKERS = 4  # each costs memory, and one process saves for all
 

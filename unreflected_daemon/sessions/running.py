@@ -13,7 +13,12 @@ from unreflected_daemon.sessions.readers import claude, jsonl
 from unreflected_daemon.sessions.readers.base import as_dict, as_text, files_under, stem
 from unreflected_daemon.support import files
 
-_ID_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID", "CODEX_THREAD_ID")
+_ID_VARIABLES = (
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "OPENCODE_SESSION_ID",
+)
 
 
 def _process_fields(pid: int) -> list[str]:

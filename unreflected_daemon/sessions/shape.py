@@ -27,6 +27,7 @@ _WRAPPABLE = _VIEWERS.union(_WITH_VERBS).difference(
     ("test", "cd", "export", "set", "type", "true", "file", "date")
 )
 _BEFORE_PROGRAM = re.compile(r"\w+=|[-\d]")  # a variable, or a wrapper's option or number
+_COMPOUND = re.compile(r"[|;\n(`=]|&(?!\d)")
 
 
 class Shape(NamedTuple):
@@ -52,6 +53,9 @@ def _program(words: tuple[str, ...]) -> tuple[str, bool, bool]:
 
 @functools.lru_cache(maxsize=64)
 def shape_of(line: str) -> Shape:
+    if (words := tuple(line.split())) and not _COMPOUND.search(line):  # needs no parser
+        program, is_viewer, is_wrapped = _program(words)
+        return Shape(False, is_viewer, True, (program,), is_wrapped)
     commands = commands_of(line)
     if not commands:
         return Shape(False, True, True, (), False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Mapping
 
@@ -58,6 +59,7 @@ COMMAND_LIMIT, _TARGET_LIMIT = 50_000, 500
 _LONG_WORD, _MOST_PARSED = 1000, 20 * COMMAND_LIMIT
 
 
+@functools.lru_cache(maxsize=256)
 def kind_of(name: str) -> ToolKind | None:
     """None for a tool that we do not know."""
     if name.startswith("mcp"):
@@ -116,6 +118,12 @@ def _manner(kind: ToolKind, arguments: Mapping[str, object]) -> dict[str, str]:
     return {}
 
 
+@functools.lru_cache(maxsize=256)
+def _named(target: str) -> str:
+    """Cached, for a session names the same few files again and again."""
+    return opening(target, _TARGET_LIMIT)
+
+
 def describe(name: str, given: object) -> ToolCall:
     """A call that has no result yet. `given` is its arguments, or the one text it takes."""
     kind = kind_of(name) or "other"
@@ -142,5 +150,5 @@ def describe(name: str, given: object) -> ToolCall:
     } | _manner(kind, arguments)
     if kind == "shell" and len(target) > COMMAND_LIMIT:
         target = _outline(target)
-    target = opening(target, COMMAND_LIMIT if kind == "shell" else _TARGET_LIMIT)
+    target = opening(target, COMMAND_LIMIT) if kind == "shell" else _named(target[:_LONG_WORD])
     return ToolCall(name=name[:200], kind=kind, target=target, inputs=inputs, outcome="unknown")

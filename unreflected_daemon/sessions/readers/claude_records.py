@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from msgspec import Raw, Struct
+
+from unreflected_daemon.sessions.readers import jsonl
+from unreflected_daemon.sessions.readers.base import as_dict, as_text, text_of
 
 NOTHING = Raw(b"null")
 _BOOKKEEPING = (
@@ -102,3 +106,23 @@ class Record(Struct, rename="camel", gc=False):
     input: Any = None
     output: Raw = NOTHING
     result: Raw = NOTHING
+
+
+def text_in(raw: Raw) -> str:
+    return "" if raw is NOTHING else text_of(jsonl.loads(raw))
+
+
+def failure_of(hook: Detail) -> tuple[str, str] | None:
+    """The name of a hook that failed, and what it said."""
+    error = hook.error or hook.blocking_error
+    state = f"{hook.type} {hook.status} {hook.outcome}"
+    failed = error or hook.exit_code or "error" in state or "fail" in state
+    if not failed and hook.output is NOTHING and hook.message is NOTHING:
+        return None
+    said = text_in(hook.stderr) or text_in(hook.output) or text_in(hook.message)
+    if not failed and not re.match(r"(?i).{0,40}\b(?:error:|hook (?:error|failed))", said):
+        return None
+    nested = as_dict(error)
+    error = as_text(error) or as_text(nested.get("blockingError") or nested.get("message"))
+    name = as_text(nested.get("command")) or hook.command or hook.hook_name or "hook"
+    return name, error or said or text_in(hook.content) or f"exit code {hook.exit_code}"

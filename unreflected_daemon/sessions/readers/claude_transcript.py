@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
@@ -27,17 +28,15 @@ from unreflected_daemon.sessions.readers.claude_records import (
     Detail,
     Message,
     Record,
+    failure_of,
     is_bookkeeping,
+    text_in,
 )
 from unreflected_daemon.support.redact import redact
 
 _DECODER = msgspec.json.Decoder(Record)
 _MOST_ROUTINE = 1000
 _BLOCKS = ("thinking", "redacted_thinking", "image", "document")  # known, and passed over
-
-
-def _text(raw: msgspec.Raw) -> str:
-    return "" if raw is NOTHING else text_of(jsonl.loads(raw))
 
 
 class _Transcript:
@@ -76,30 +75,34 @@ class _Transcript:
         if record.uuid in self.summaries:
             self.titles[2] = self.summaries[record.uuid]
         if not isinstance(message, Message):
-            message = Message(content=message or _text(record.content))
+            message = Message(content=message or text_in(record.content))
         content = [message.content] if isinstance(message.content, str) else message.content
         reply = (message.id or f"line {line}") if role == "assistant" else ""
         if reply and (usage := message.usage):
             cached = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
             out.usage(reply, usage.input_tokens, usage.output_tokens, *cached)
-        texts = []
-        for block in content:
-            if isinstance(block, str) or block.type == "text":
-                text = block if isinstance(block, str) else block.text
-                if not reply:
-                    texts.append(text)
-                elif message.model != "<synthetic>":
-                    out.reply(text)
-            elif block.type == "tool_use":
-                out.call(block.name, block.input, block.id, reply)
-            elif block.type == "tool_result":
-                self.result(record, block)
-            elif block.type not in _BLOCKS and block is content[0]:
-                out.head.unknown_records += 1
+        texts = list(self.blocks(record, content, reply))
         if reply:
             out.answered = True
         elif texts and not record.is_compact_summary:
             self.said(record, "\n".join(filter(None, map(wording.without_asides, texts))))
+
+    def blocks(self, record: Record, content: Sequence[Block | str], reply: str) -> Iterator[str]:
+        """Take a message's blocks, and hand on the texts that are in the user's role."""
+        is_models = not isinstance(record.message, Message) or record.message.model != "<synthetic>"
+        for block in content:
+            if isinstance(block, str) or block.type == "text":
+                text = block if isinstance(block, str) else block.text
+                if not reply:
+                    yield text
+                elif is_models:
+                    self.out.reply(text)
+            elif block.type == "tool_use":
+                self.out.call(block.name, block.input, block.id, reply)
+            elif block.type == "tool_result":
+                self.result(record, block)
+            elif block.type not in _BLOCKS and block is content[0]:
+                self.out.head.unknown_records += 1
 
     def result(self, record: Record, block: Block) -> None:
         if (call := self.out.answer(block.tool_use_id)) is None:
@@ -108,11 +111,11 @@ class _Transcript:
         if failed is None and record.version and block.tool_use_id:
             failed = False  # Claude Code itself flags every failure; a simplified export may not
         if call.name in POLLS:
-            self.background.hear(_text(block.content), self.out.line, call.target)
+            self.background.hear(text_in(block.content), self.out.line, call.target)
         if failed is False and call.kind != "shell":
             call.outcome = "ok"
             return
-        text = _text(block.content)
+        text = text_in(block.content)
         if not (text.startswith("Command ") and self.background.takes(call, text)):
             wording.settle(self.out, call, text, failed)
 
@@ -196,39 +199,28 @@ class _Transcript:
             self.queue.add(text)
 
     def hook(self, line: int, record: Record, detail: Detail) -> None:
-        name = detail.command or detail.hook_name or "hook"
-        error = detail.error or detail.blocking_error
-        state = f"{detail.type} {detail.status} {detail.outcome}"
-        failed = error or detail.exit_code or "error" in state or "fail" in state
-        said = ""
-        if failed or detail.output is not NOTHING or detail.message is not NOTHING:
-            said = _text(detail.stderr) or _text(detail.output) or _text(detail.message)
-            failed = failed or re.match(r"(?i).{0,40}\b(?:error:|hook (?:error|failed))", said)
-        if failed:
+        if failure := failure_of(detail):
             self.enter(line, record)
-            nested = as_dict(error)
-            error = as_text(error) or as_text(nested.get("blockingError") or nested.get("message"))
-            name = as_text(nested.get("command")) or name
-            message = error or said or _text(detail.content) or f"exit code {detail.exit_code}"
-            wording.hook_failed(self.out, name, message)
+            wording.hook_failed(self.out, *failure)
             return
         if len(self.routine) < _MOST_ROUTINE:
             self.routine[detail.hook_name, detail.command] = detail
-        if detail.command and name != "callback" and not self.out.has_used("hook", name):
+        name = detail.command
+        if name and name != "callback" and not self.out.has_used("hook", name):
             self.enter(line, record)
             self.out.uses("hook", name)
 
     def attachment(self, line: int, record: Record, detail: Detail) -> None:
         self.enter(line, record)
         if detail.type == "skill_listing":
-            names = re.findall(r"(?m)^- ([\w:.-]+?)(?:: |$)", _text(detail.content))
+            names = re.findall(r"(?m)^- ([\w:.-]+?)(?:: |$)", text_in(detail.content))
             self.out.head.offered = sorted({*self.out.head.offered, *map(redact, names)})
         elif detail.type == "nested_memory":
             self.out.uses("rule", as_text(detail.path))
         elif detail.type == "hook_additional_context":
-            self.out.without_hints(_text(detail.content))
+            self.out.without_hints(text_in(detail.content))
         elif detail.type == "queued_command":
-            text = wording.without_asides(_text(detail.prompt))
+            text = wording.without_asides(text_in(detail.prompt))
             is_persons = not self.is_notice(text, detail.origin) and not record.is_sidechain
             if is_persons and not self.queue.delivers(text):
                 self.enqueue(text)
@@ -243,11 +235,11 @@ class _Transcript:
                 wording.hook_failed(self.out, "Stop", text_of(error))
         elif record.subtype == "local_command":
             self.enter(line, record)
-            if (text := _text(record.content)).startswith("<command-"):
+            if (text := text_in(record.content)).startswith("<command-"):
                 self.said(record, text)
         elif not record.subtype:
             self.enter(line, record)
-            wording.note_hook(self.out, _text(record.content))
+            wording.note_hook(self.out, text_in(record.content))
 
     def other(self, line: int, record: Record, kind: str) -> bool:
         """Take a rarer kind of record, and say whether the kind is known."""
