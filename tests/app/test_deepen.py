@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from tests.llm.server import completion, serving
 from unreflected_daemon.agents.changes import Change, Fix
 from unreflected_daemon.app.deepen import deepen, prompts
-from unreflected_daemon.findings.model import Evidence, Finding, Impact, Report, Risk, Scope
+from unreflected_daemon.report.model import Evidence, Finding, Impact, Report, Risk, Scope
 from unreflected_daemon.sessions.model import MODEL_CALL_MARK
 
 NOTE = "The agent runs `make test` out of habit, and nothing tells it otherwise."
@@ -30,7 +30,7 @@ def report(count=1, quote="No rule to make target 'test'", artifact="rule"):
         root_cause="There is no such target.",
         fix=Fix(artifact=artifact, changes=(change,), why="It is read first."),
         risk=Risk("LOW", ""),
-        matcher=None,
+        signature=None,
     )
     scope = Scope(name="all", sessions=4, available=4, start=None, end=None, reason="")
     findings = tuple(replace(finding, id=f"f{number}") for number in range(count))

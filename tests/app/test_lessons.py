@@ -5,13 +5,12 @@ import pytest
 from freezegun import freeze_time
 
 from tests.helpers import write
-from unreflected_daemon.app.lessons import gather_lessons
+from unreflected_daemon.app.backlog import waiting_lessons
 from unreflected_daemon.app.logs import read_logs
+from unreflected_daemon.app.records import Records
 from unreflected_daemon.app.verdicts import fix_verdicts
-from unreflected_daemon.app.workspace import load_workspace
-from unreflected_daemon.backlog.projects import count_project
+from unreflected_daemon.backlog.marking import mark_logs
 from unreflected_daemon.fixes.actions import dismiss
-from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.support.config import Config
 
 LESSON = "Start `docker compose up db` before the integration tests"
@@ -28,16 +27,15 @@ def log(project, name, *lessons):
     return write(project / "memory/log" / f"{name}.md", text)
 
 
-def gather(project, wanted=None):
-    names = count_project(str(project)).logs
-    logs, _ = read_logs(str(project), names)
-    return gather_lessons(logs, wanted or names, load_workspace(str(project), []), load_ledger())
+def gather(project):
+    return waiting_lessons(str(project), [], Records(Config()))
 
 
 def test_reflected_logs_count_towards_recurrence_but_propose_nothing(project):
     log(project, "2026-03-01", LESSON, "Prices are stored in cents")
     log(project, "2026-03-02", "The changelog is generated from commits", REWORDED)
-    first, second = (one.finding for one in gather(project, ["2026-03-02.md"]).proposals)
+    mark_logs(str(project), ["2026-03-01.md"])
+    first, second = (one.finding for one in gather(project).offers)
     assert [(item.session, item.line) for item in first.evidence] == [
         ("2026-03-01.md", 2),
         ("2026-03-02.md", 3),
@@ -47,19 +45,17 @@ def test_reflected_logs_count_towards_recurrence_but_propose_nothing(project):
 
 def test_a_dismissal_outlives_the_log_that_named_it(project):
     first = log(project, "2026-03-01", LESSON)
-    dismiss(gather(project).proposals[0].entry)
+    dismiss(gather(project).offers[0].entry)
     first.unlink()
     log(project, "2026-03-02", REWORDED)
-    assert not gather(project).proposals
+    assert not gather(project).offers
     assert "You dismissed it" in gather(project).dropped[0].reason
 
 
 def test_what_the_instructions_already_say_is_not_proposed(project):
     log(project, "2026-03-01", LESSON)
     write(project / "AGENTS.md", f"# App\n\n* Always {LESSON.lower()}.\n")
-    assert [one.reason for one in gather(project).dropped] == [
-        "Line 3 of AGENTS.md already covers it."
-    ]
+    assert "`AGENTS.md` (line 3) already says" in gather(project).dropped[0].reason
 
 
 @pytest.mark.parametrize(
@@ -67,12 +63,12 @@ def test_what_the_instructions_already_say_is_not_proposed(project):
     [
         ("The key is in /home/kim/.keys", "CLAUDE.local.md", "- The key is in ~/.keys"),
         ("Port 80 is taken on my laptop", "CLAUDE.local.md", "- Port 80 is taken on my laptop"),
-        ("Pin @types/node <!-- x\x1b", "CLAUDE.md", "- Pin `@types/node` `<!--` x\\x1b"),
+        ("Pin @types/node <!-- x", "CLAUDE.md", "- Pin `@types/node` `<!--` x"),
     ],
 )
 def test_drafts_are_inert_and_personal_facts_stay_personal(project, lesson, name, draft):
     log(project, "2026-03-01", lesson)
-    (change,) = gather(project).proposals[0].fix.changes
+    (change,) = gather(project).offers[0].fix.changes
     assert (change.path, change.draft) == (str(project / name), draft)
 
 
@@ -83,7 +79,7 @@ def test_secrets_are_redacted_and_line_numbers_still_hold(project):
     lessons = gather(project)
     assert token not in repr(lessons.dropped)
     assert "holds a secret" in lessons.dropped[0].reason
-    assert [one.finding.evidence[0].line for one in lessons.proposals] == [9]
+    assert [one.finding.evidence[0].line for one in lessons.offers] == [9]
 
 
 def test_a_log_is_dated_by_its_name_or_else_by_its_file(project):
@@ -99,18 +95,17 @@ def test_a_log_is_dated_by_its_name_or_else_by_its_file(project):
 @pytest.mark.parametrize(
     ("later", "verdict"),
     [
-        ("Added a login page.", "too_early"),
         ("Ran the integration tests with docker compose up db.", "working"),
         (f"Gotcha: {REWORDED}", "not_working"),
     ],
 )
-def test_a_lesson_is_judged_by_later_logs_on_its_subject(project, later, verdict):
+def test_a_lesson_is_judged_by_later_logs(project, later, verdict):
     log(project, "2026-03-01", LESSON)
-    (proposal,) = gather(project).proposals
+    (proposal,) = gather(project).offers
     with freeze_time("2026-03-02"):
         proposal.apply(proposal.fix)
-    for day in range(10, 20):
+    for day in range(10, 31):
         write(project / f"memory/log/2026-03-{day}.md", later)
-    (status,), _ = fix_verdicts(str(project), Config())
+    (status,) = fix_verdicts(str(project), Records(Config()))
     assert (status.verdict.name, status.verdict.unit) == (verdict, "log")
-    assert bool(gather(project).proposals) == (verdict == "not_working")
+    assert bool(gather(project).offers) == (verdict == "not_working")

@@ -31,7 +31,10 @@ def history(outcomes, gap=1):
 @pytest.mark.parametrize(
     ("outcomes", "words"),
     [
-        ("xxxx...x", "Improving: a call that mentions it failed in 4 of the first 4, and in 1 of"),
+        (
+            "xxxx...x",
+            "Improving: a call that mentions it failed in 4 of the first 4 that could have",
+        ),
         ("...xxx", "Getting worse"),
         ("x..x..", "No clear change"),
         ("x-.", "too few sessions"),

@@ -12,7 +12,7 @@ def test_shows_the_whole_loop_and_touches_nothing_else(unreflected, home, tmp_pa
         "Total: 3 unreflected logs across 2 projects",
         "│ Your past sessions show 4 recurring problems",
         "4 recurring patterns in 12 sessions",
-        "+- Run `uv run pytest -q`",
+        "+- Use `uv run pytest -q`",
         "│ A fix worked",
         "working: 8 of 10 sessions before, 0 of 6 since",
         "byte for byte",

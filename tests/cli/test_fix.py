@@ -64,7 +64,7 @@ def test_a_fix_that_works(project, unreflected, errors, listed):
     assert "already in place" in unreflected("fix", "apply", name, "--yes").out
     assert snapshot(project) == fixed != before
     assert (listed()[0]["verdict"], errors()) == ("too_early", [])
-    assert "After 10 of them" in " ".join(unreflected("fix", "list").out.split())
+    assert "5 more clean sessions would show" in " ".join(unreflected("fix", "list").out.split())
 
     add_sessions(project, 10, PASSING)
     (fix,) = listed()

@@ -178,5 +178,5 @@ def test_a_slash_command_that_does_not_exist_gets_a_skill(unreflected, home):
         session = Transcript(f"s{day}", home, days_ago=day).says("Unknown slash command: ship")
         session.says(["roll it out", "publish it"][day - 1]).runs("make release", "done").save()
     (finding,) = json.loads(unreflected("history", "--json").out)["findings"]
-    assert finding["title"] == "The user calls a `ship` skill that does not exist"
+    assert finding["title"] == "The `ship` skill does not exist"
     assert "make release" in finding["fix"]["changes"][0]["draft"]

@@ -140,7 +140,7 @@ def test_a_log_cannot_drive_the_terminal(project, unreflected):
         project / "memory/log/\x1b[2J.md", "Gotcha: a \x1b]0;title\x07 in it\nTODO: \x1b[2J it all"
     )
     result = unreflected("reflect")
-    assert "title" in result.out and "\x1b" not in result.out + result.err
+    assert "it all" in result.out and "\x1b" not in result.out + result.err
 
 
 def test_sessions_are_reviewed(home, unreflected, monkeypatch):

@@ -10,13 +10,13 @@ from tests.sessions.transcripts import history, outcomes, typed
 from unreflected_daemon.backlog.projects import count_project
 from unreflected_daemon.daemon.nudging.memory import MemoryFile
 from unreflected_daemon.daemon.nudging.snoozes import load_snoozes
-from unreflected_daemon.findings.matcher import has_hit, is_exposed
 from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.fixes.model import Tally
 from unreflected_daemon.sessions.forgotten import forgotten_projects
 from unreflected_daemon.sessions.model import Primitive, Tokens
 from unreflected_daemon.sessions.reviews import unreviewed
 from unreflected_daemon.support.config import load_config
+from unreflected_daemon.verify.matcher import has_hit, is_exposed
 
 
 def test_settings(home):

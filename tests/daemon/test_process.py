@@ -187,6 +187,6 @@ def test_the_log_is_capped(capsys):
 def test_the_daemon_loads_no_analysis():
     code = "import sys, unreflected_daemon.daemon.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"msgspec", "unreflected_daemon.sessions", "unreflected_daemon.findings"} & set(
+    assert not {"msgspec", "unreflected_daemon.sessions", "unreflected_daemon.evidence"} & set(
         loaded
     )

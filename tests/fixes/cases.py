@@ -1,4 +1,4 @@
-"""Findings and fixes written by hand."""
+"""Ledger entries and fixes written by hand."""
 
 import json
 
@@ -7,17 +7,14 @@ from unreflected_daemon.agents.changes import Change, Fix
 from unreflected_daemon.agents.drafts import Mend
 from unreflected_daemon.agents.placing import place
 from unreflected_daemon.app.workspace import load_workspace
-from unreflected_daemon.findings.matcher import Matcher, Pattern
-from unreflected_daemon.findings.model import Finding, Impact, Report, Risk, Scope
 from unreflected_daemon.fixes.actions import apply_fix, undo_fix
 from unreflected_daemon.fixes.ledger import load_ledger, stored
-from unreflected_daemon.fixes.model import Tally, entry_for
+from unreflected_daemon.fixes.model import Entry
+from unreflected_daemon.problems.signature import Signature
+from unreflected_daemon.verify.verdict import Tally
 
 RULE = "- Run `make test`, not `pytest`."
-MATCHER = Matcher(
-    hit=(Pattern(event="call", subject="^pytest", output="not found", failed=True),),
-    exposed=(Pattern(event="call", subject="^make test"),),
-)
+SIGNATURE = Signature("failure", ("pytest: not found",), occasions=("ran:make test",))
 
 
 def note(project, draft=RULE, section="Testing", name="CLAUDE.md", **fields):
@@ -46,34 +43,9 @@ def hook(project, name="guard"):
     return Fix(artifact="hook", changes=changes, why="It is enforced.", blocks="^pytest")
 
 
-def finding(project, id="aaaaaa", **fields):
-    defaults = {
-        "kind": "error",
-        "recurring": True,
-        "title": "`pytest` is not found",
-        "projects": (str(project),),
-        "sessions": (),
-        "earlier_sessions": 0,
-        "seen_at": (),
-        "evidence": (),
-        "what_happened": "It failed.",
-        "impact": Impact(steps=1, seconds=None, tokens=None, text="One step."),
-        "root_cause": "It is not installed.",
-        "fix": note(project),
-        "stronger": hook(project),
-        "risk": Risk("LOW", "It goes on."),
-        "matcher": MATCHER,
-    }
-    return Finding(id=id, **defaults | fields)
-
-
-def report(project, *findings):
-    scope = Scope(name="all", sessions=1, available=1, start=None, end=None, reason="All.")
-    return Report(project=project and str(project), scope=scope, findings=findings)
-
-
 def entry(project, id="aaaaaa"):
-    new = entry_for(finding(project, id), str(project))
+    fields = {"title": "`pytest` is not found", "kind": "error", "signature": SIGNATURE}
+    new = Entry(id=id, project=str(project), seen_in=(str(project),), **fields)
     return stored(new, load_ledger()) or new
 
 

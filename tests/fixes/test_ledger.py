@@ -10,7 +10,7 @@ from unreflected_daemon.support.errors import UserError
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ('"^pytest"', '"[pytest"'),
+        ('"kind":', '"matcher": {"hit": [{"event": "call", "subject": "["}]}, "kind":'),
         ('"applied_at": ', '"applied_at": 9999'),
         ("CLAUDE.md", "CLAUDE\\u0000.md"),
     ],

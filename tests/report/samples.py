@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from tests.builders import PROJECT, START
 from unreflected_daemon.agents.changes import Change, Fix
-from unreflected_daemon.findings.matcher import Matcher, Pattern
-from unreflected_daemon.findings.model import (
+from unreflected_daemon.problems.signature import Signature
+from unreflected_daemon.report.model import (
     Dropped,
     Evidence,
     Finding,
@@ -72,7 +72,7 @@ def finding(number=0, **fields):
             blocks="^internal-expression",
         ),
         risk=Risk("HIGH", "Any session that runs the tests."),
-        matcher=Matcher(hit=(Pattern(event="call", subject="^internal-expression"),)),
+        signature=Signature("failure", ("internal-expression",)),
     )
     return replace(plain, **fields)
 

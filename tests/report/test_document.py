@@ -5,9 +5,9 @@ from unreflected_daemon.report.document import report_document
 
 
 def test_every_finding_is_there_in_full_and_nothing_internal():
-    findings = [finding(n, stronger=finding().fix) for n in range(12)] + [finding(12, fix=None)]
+    findings = [finding(n) for n in range(12)] + [finding(12, fix=None)]
     text = json.dumps(report_document(report(*findings, trend=trend())))
-    assert not any(word in text for word in ("internal-expression", "matcher", "stronger"))
+    assert not any(word in text for word in ("internal-expression", "signature", "trifle"))
     document = json.loads(text)
     assert document["scope"]["from"] == "2026-03-14T10:00:00+00:00"
     assert document["primitives"]["used"] == {"review": 4}

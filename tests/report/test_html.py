@@ -108,7 +108,11 @@ def test_no_history(show):
 @pytest.mark.parametrize("stretch", [0.01, 1, 300])
 def test_a_chart_counts_every_occurrence_once(stretch):
     times = tuple(TIMES[0] + (at - TIMES[0]) * stretch for at in TIMES)
-    bars = Timeline(report(session_times=times)).chart(times[::3]).bars
+    bars = (
+        Timeline(report(session_times=times))
+        .chart(finding(seen_at=times[::3], exposed_at=times))
+        .bars
+    )
     counts = [re.search(r": (\d+) of (\d+)", bar.label).groups() for bar in bars]
     assert [sum(map(int, column)) for column in zip(*counts, strict=True)] == [14, 40]
     assert len(bars) <= 32

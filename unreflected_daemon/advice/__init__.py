@@ -1,1 +1,1 @@
-"""What to do about a problem, and the briefs that ask a model. Pure."""
+"""Problems as proposals: one template for each kind of cure; and the brief for a model."""

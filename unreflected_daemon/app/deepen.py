@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from unreflected_daemon.findings.model import Finding, Report
 from unreflected_daemon.llm import checks
 from unreflected_daemon.llm.client import ask, outgoing
 from unreflected_daemon.llm.errors import BadAnswer, ModelError
+from unreflected_daemon.report.model import Finding, Report
 from unreflected_daemon.support.config import ModelSettings
 from unreflected_daemon.support.errors import Notice
 from unreflected_daemon.support.redact import redact

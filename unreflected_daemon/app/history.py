@@ -1,124 +1,116 @@
-"""`history`, without its printing: load the sessions, analyse them, and consult the ledger."""
+"""`history`, without its printing: choose the sessions, and assess their projects' problems."""
 
 from __future__ import annotations
 
 import functools
 import time
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from unreflected_daemon.agents.workspace import Workspace
-from unreflected_daemon.app import cache, trend
+from unreflected_daemon.app import trend
+from unreflected_daemon.app.analysis import Analysis
+from unreflected_daemon.app.findings import Assessment
+from unreflected_daemon.app.offers import Offer
+from unreflected_daemon.app.records import Part, Records, Sources
 from unreflected_daemon.app.scope import ScopeRequest, check, choose, subject
 from unreflected_daemon.app.workspace import load_workspace
-from unreflected_daemon.findings.model import Dropped, Report
 from unreflected_daemon.fixes.ledger import load_ledger
-from unreflected_daemon.fixes.reconcile import reconcile
-from unreflected_daemon.sessions.library import History, Summary, find_sessions
-from unreflected_daemon.sessions.model import Session
-from unreflected_daemon.support.config import Config
-from unreflected_daemon.support.errors import Notice
-from unreflected_daemon.support.paths import resolve_project
-
-_UNNAMED = ""
+from unreflected_daemon.problems.ranking import across_projects
+from unreflected_daemon.report import overview
+from unreflected_daemon.report.model import Dropped, Report
+from unreflected_daemon.sessions.library import Summary
 
 
 class Review(NamedTuple):
     report: Report
-    warnings: list[Notice]
-    empty: str | None  # why there are no sessions
-    history: History
+    offers: list[Offer]  # one for each finding
+    summaries: list[Summary]  # all that there are, newest first
+    empty: str | None = None  # why there are none
 
 
-def _workspaces(
-    project: str | None, summaries: list[Summary], sources: tuple[str, ...]
-) -> dict[str | None, Workspace]:
-    """By project. `None` is the user's own, for what is shared or belongs to no project."""
-    if project is not None:
-        return {project: load_workspace(project, (summary.agent for summary in summaries))}
-    agents: dict[str | None, list[str]] = defaultdict(list)
-    for summary in summaries:
-        for place in dict.fromkeys((summary.project, None)):
-            agents[place].append(summary.agent)
-    workspaces = {place: load_workspace(place, used) for place, used in agents.items()}
-    if sources and any(summary.project is None for summary in summaries):
-        # An export that names no project is taken to be about the one that the user is in.
-        workspaces[_UNNAMED] = load_workspace(resolve_project(None), agents[None])
-    return workspaces
+def _assess(parts: list[Part], in_scope: Collection[str], assessment: Assessment) -> None:
+    """A fault of the machine that several projects met gets one fix, in the user's own folder."""
+    shared = across_projects(each for part in parts for each in part.analysis.problems)
+    if shared:
+        user = load_workspace(None, (each.agent for part in parts for each in part.summaries))
+        observed = sorted((o for p in parts for o in p.analysis.observed), key=lambda o: o.at or 0)
+        assessment.add(Analysis(user, observed, shared), None, shared, in_scope)
+    told = {problem.name for problem in shared}
+    for part in parts:
+        own = [problem for problem in part.analysis.problems if problem.name not in told]
+        assessment.add(part.analysis, part.project, own, in_scope)
 
 
-def _analyse(
-    empty: Report,
-    sessions: list[Session],
-    in_scope: set[str],
-    workspaces: dict[str | None, Workspace],
-) -> Report:
-    from unreflected_daemon.app.detection import detect_quickly
-    from unreflected_daemon.findings.analysis import analyse
-    from unreflected_daemon.findings.candidate import Corpus
-
-    grouped: dict[str | None, list[Session]] = defaultdict(list)
-    for session in reversed(sessions):
-        grouped[empty.project or session.project or _UNNAMED].append(session)
-    corpora = [
-        Corpus(workspaces.get(place) or workspaces[None], own) for place, own in grouped.items()
-    ]
-    return analyse(
-        corpora,
-        empty.scope,
-        in_scope,
-        project=empty.project,
-        user=workspaces.get(None),
-        detect=detect_quickly,
+def _about(review: Review, about: str, parts: list[Part]) -> Review:
+    report = review.report
+    kept = [each for each in review.offers if each.finding and trend.concerns(each.finding, about)]
+    findings = tuple(each.finding for each in kept if each.finding)
+    reason = f"It is not about `{about}`."
+    rest = (Dropped(each.title, reason) for each in report.findings if each not in findings)
+    report = replace(
+        report,
+        findings=findings,
+        leads=tuple(each for each in report.leads if trend.concerns(each, about)),
+        dropped=(*report.dropped, *rest),
+        trend=trend.build_trend(about, [each for part in parts for each in part.sessions]),
     )
+    return review._replace(report=report, offers=kept)
+
+
+def review_parts(
+    project: str | None,
+    parts: list[Part],
+    request: ScopeRequest,
+    records: Records,
+    sources: Sources = (),
+    *,
+    every: bool = False,
+) -> Review:
+    """Problems are found in the whole history, so that ids and cures do not depend on the scope."""
+    summaries = sorted(
+        (each for part in parts for each in part.summaries),
+        key=lambda each: -(each.started_at or each.ended_at or 0),
+    )
+    by_id = functools.cache(lambda: {each.id: each for part in parts for each in part.sessions})
+    chosen, scope = choose(
+        request, summaries, time.time(), lambda one, text: trend.mentions(by_id()[one.id], text)
+    )
+    review = Review(Report(project=project, scope=scope), [], summaries)
+    if in_scope := {summary.id for summary in chosen}:
+        assessment = Assessment(
+            records, load_ledger(), sources, whole=project is not None, every=every
+        )
+        _assess(parts, in_scope, assessment)
+        observed = [o for part in parts for o in part.analysis.observed if o.id in in_scope]
+        places, offers = [part.workspace for part in parts], assessment.offers
+        records.warn(notice for place in places for notice in place.warnings)
+        report = replace(
+            review.report,
+            findings=tuple(offer.finding for offer in offers if offer.finding),
+            leads=assessment.leads,
+            dropped=assessment.dropped,
+            blind_spots=overview.blind_spots(observed, places),
+            primitives=overview.primitive_usage(observed, places),
+            session_times=tuple(sorted(filter(None, (each.started_at for each in summaries)))),
+        )
+        review = Review(report, offers, summaries)
+    return _about(review, about, parts) if summaries and (about := subject(request)) else review
 
 
 def review_history(
     project: str | None,
     request: ScopeRequest,
-    config: Config,
+    records: Records,
+    sources: Sources = (),
     *,
-    sources: tuple[str, ...] = (),
-    progress: Callable[[int, int], None] | None = None,
-    quiet: float = 0,
+    every: bool = False,
 ) -> Review:
-    """The report on one project, or with `None` on all. `quiet` is as for `find_sessions`."""
-    now = time.time()
-    check(request, now)
-    history = find_sessions(
-        project, config.sessions, sources=sources, progress=progress, quiet=quiet
+    """The report on one project, or with `None` on all. `every` keeps all isolated issues."""
+    check(request, time.time())
+    history, parts = records.history(project, sources)
+    review = review_parts(
+        project and parts[0].project, parts, request, records, sources, every=every
     )
-    summaries = list(history.summaries)
-    load = functools.cache(lambda: history.load(summaries))
-    by_id = functools.cache(lambda: {session.id: session for session in load()})
-    chosen, scope = choose(
-        request, summaries, now, lambda summary, text: trend.mentions(by_id()[summary.id], text)
-    )
-    report = Report(project=project, scope=scope)
-    if chosen:
-        in_scope, workspaces = (
-            {summary.id for summary in chosen},
-            _workspaces(project, summaries, sources),
-        )
-        revisions = [(each.id, each.project, each.revision) for each in summaries]
-        report = cache.remembered(
-            (project, sources, request),
-            (report, revisions, sorted(in_scope), list(workspaces.values())),
-            lambda: _analyse(report, load(), in_scope, workspaces),
-        )
-        report = reconcile(report, load_ledger(), load)
-    if summaries and (about := subject(request)):
-        about_it = tuple(each for each in report.findings if trend.concerns(each, about))
-        reason = f"It is not about `{about}`."
-        rest = (Dropped(each.title, reason) for each in report.findings if each not in about_it)
-        report = replace(
-            report,
-            findings=about_it,
-            dropped=(*report.dropped, *rest),
-            trend=trend.build_trend(about, load()),
-        )
-    empty = None if summaries else history.empty_message()
-    return Review(report, [*config.warnings, *history.warnings], empty, history)
+    return review if review.summaries else review._replace(empty=history.empty_message())

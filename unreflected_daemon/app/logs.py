@@ -13,7 +13,7 @@ from unreflected_daemon.backlog.additions import added_lines
 from unreflected_daemon.backlog.log_text import read_texts
 from unreflected_daemon.backlog.names import log_path
 from unreflected_daemon.backlog.projects import Project
-from unreflected_daemon.findings.lessons.notes import Log
+from unreflected_daemon.evidence.notes import Log
 from unreflected_daemon.support.errors import Notice
 from unreflected_daemon.support.redact import redact, without_private_keys
 

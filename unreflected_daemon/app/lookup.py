@@ -1,19 +1,17 @@
-"""Finds what an id on the command line names: in the ledger, in the logs or in the history."""
+"""Finds what an id on the command line names: in the ledger, in the stored problems or the logs."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
 
+from unreflected_daemon.app.findings import Assessment
 from unreflected_daemon.app.history import review_history
-from unreflected_daemon.app.lessons import gather_lessons
-from unreflected_daemon.app.proposal import Proposal, proposals_in
+from unreflected_daemon.app.offers import Offer
+from unreflected_daemon.app.records import Records, Sources
 from unreflected_daemon.app.scope import ScopeRequest
-from unreflected_daemon.app.verdicts import Records
-from unreflected_daemon.app.workspace import load_workspace
 from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.fixes.model import Entry
-from unreflected_daemon.support.config import Config
 from unreflected_daemon.support.errors import UserError
 from unreflected_daemon.support.paths import with_tilde
 
@@ -22,14 +20,14 @@ class Lookup:
     """Looks in `project` first. Unless it is `pinned`, an id may also be another project's."""
 
     def __init__(
-        self, project: str | None, sources: tuple[str, ...], config: Config, *, pinned: bool
+        self, project: str | None, sources: Sources, records: Records, *, pinned: bool
     ) -> None:
-        self._project, self._sources, self._config, self._pinned = project, sources, config, pinned
-        self._records = Records(config)
+        self._project, self._sources, self._pinned = project, sources, pinned
+        self._records = records
         self._entries = load_ledger()
         self._history = functools.cache(self._read_history)
 
-    def to_apply(self, name: str) -> Proposal:
+    def to_apply(self, name: str) -> Offer:
         entry = self._entry(name, elsewhere=False)
         if entry is None and (found := self._finding(name, self._project, self._sources)):
             return found
@@ -48,13 +46,7 @@ class Lookup:
                 return found
         if attempt is None:
             return self._anywhere(name)
-        return Proposal(
-            entry,
-            attempt.fix,
-            None,
-            lambda: self._records.sessions_of(entry),
-            lambda: self._records.exposures(entry),
-        )
+        return Offer(entry, attempt.fix, None, self._records)
 
     def to_dismiss(self, name: str) -> Entry:
         if entry := self._entry(name, elsewhere=False):
@@ -85,7 +77,7 @@ class Lookup:
             raise UserError(f"{name} is known in {projects}; choose one with --project")
         return named[0] if elsewhere and named else None
 
-    def _anywhere(self, name: str) -> Proposal:
+    def _anywhere(self, name: str) -> Offer:
         """A finding that `history --all` printed."""
         found = self._finding(name, None, self._sources)
         if found and (not self._pinned or self._project in found.entry.seen_in):
@@ -95,18 +87,21 @@ class Lookup:
             "and `unreflected reflect` list them; pass the same --project or --source here"
         )
 
-    def _finding(self, name: str, project: str | None, sources: tuple[str, ...]) -> Proposal | None:
+    def _finding(self, name: str, project: str | None, sources: Sources) -> Offer | None:
         return next((one for one in self._open(project, sources) if one.entry.id == name), None)
 
-    def _open(self, project: str | None, sources: tuple[str, ...]) -> Iterator[Proposal]:
+    def _open(self, project: str | None, sources: Sources) -> Iterator[Offer]:
         yield from self._history(project, sources)
-        if project and (logs := self._records.logs(project)):
-            agents = [session.agent for session in self._records.sessions(project, sources)]
-            names = {log.name for log in logs}
-            workspace = load_workspace(project, agents)
-            yield from gather_lessons(logs, names, workspace, self._entries).proposals
+        if project and (logs := self._records.lessons(project)).problems:
+            assessment = Assessment(self._records, self._entries)
+            assessment.add(logs, project, logs.problems, logs.by_id)
+            yield from assessment.offers
 
-    def _read_history(self, project: str | None, sources: tuple[str, ...]) -> list[Proposal]:
-        review = review_history(project, ScopeRequest(name="all"), self._config, sources=sources)
-        load = functools.partial(self._records.sessions, project, sources)
-        return proposals_in(review.report, self._entries, sources, load)
+    def _read_history(self, project: str | None, sources: Sources) -> list[Offer]:
+        request = ScopeRequest(name="all")
+        return review_history(project, request, self._records, sources, every=True).offers
+
+
+def has_stronger_fix(entry: Entry, records: Records) -> bool:
+    offer = Lookup(entry.project, (), records, pinned=True).to_apply(entry.id)
+    return offer.finding is not None and offer.fix is not None

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
 from unreflected_daemon.app.when import NUMBER, number, parse_when
-from unreflected_daemon.findings.model import Scope
+from unreflected_daemon.report.model import Scope
 from unreflected_daemon.support.errors import UserError
 from unreflected_daemon.support.text import plural
 from unreflected_daemon.support.times import iso

@@ -14,18 +14,23 @@ import msgspec
 from msgspec import Struct
 
 from unreflected_daemon import __version__
-from unreflected_daemon.backlog.projects import count_project
-from unreflected_daemon.findings.model import Report
+from unreflected_daemon.app.backlog import waiting_lessons
+from unreflected_daemon.app.history import review_parts
+from unreflected_daemon.app.records import Records
+from unreflected_daemon.app.scope import ScopeRequest
+from unreflected_daemon.app.verdicts import fix_verdicts
+from unreflected_daemon.backlog.names import log_path
+from unreflected_daemon.backlog.nearby import count_repository
 from unreflected_daemon.fixes.model import Entry
+from unreflected_daemon.report.model import Report
 from unreflected_daemon.sessions.library import Summary
 from unreflected_daemon.support import paths, stored
 from unreflected_daemon.support.changes import changed_at
-from unreflected_daemon.support.config import Config
 from unreflected_daemon.support.errors import Notice, UserError, cause
 from unreflected_daemon.support.times import HOUR, day
 
 
-class Problem(Struct):
+class Recurring(Struct):
     """An open finding that recurs."""
 
     id: str
@@ -39,7 +44,7 @@ class Standing(Struct):
 
     stamp: str
     findings: int = 0
-    problems: list[Problem] = []  # best first
+    problems: list[Recurring] = []  # best first
     report: str | None = None
 
 
@@ -99,10 +104,11 @@ def by_project(summaries: Sequence[Summary], known: Sequence[str]) -> dict[str, 
 
 class Surveyor:
     def __init__(
-        self, config: Config, quiet: float, entries: list[Entry], publish: Callable[[Report], str]
+        self, records: Records, entries: list[Entry], publish: Callable[[Report], str]
     ) -> None:
         """`publish` writes a report for people, and returns its path."""
-        self._config, self._quiet, self._entries, self._publish = config, quiet, entries, publish
+        self._records, self._entries, self._publish = records, entries, publish
+        self._config = records.config
         self._last = _last_survey()
         self.warnings: list[Notice] = []
 
@@ -126,12 +132,11 @@ class Surveyor:
         return now
 
     def _standing(self, project: str, own: list[Summary]) -> Standing:
-        counted = count_project(project)
-        logs = counted.logs if counted.unreflected else ()
+        counted = count_repository(project, self._config.logs.also)
         stamp = _stamp(
             _revisions(own),
             [entry for entry in self._entries if entry.applies_in(project)],
-            [(name, changed_at(os.path.join(counted.log_folder, name))) for name in logs],
+            [(name, changed_at(log_path(project, name))) for name in counted.logs],
             counted.unreflected,
             # Findings also depend on instructions and docs, which take too long to read each time.
             [changed_at(os.path.join(project, name)) for name in ("CLAUDE.md", "AGENTS.md")],
@@ -142,30 +147,19 @@ class Surveyor:
             return last
         standing = Standing(stamp)
         if own:
-            self._add_history(standing, project, {summary.id for summary in own})
-        if logs:
-            from unreflected_daemon.app.lessons import gather_lessons
-            from unreflected_daemon.app.logs import read_logs
-            from unreflected_daemon.app.workspace import load_workspace
-
-            workspace = load_workspace(project, (summary.agent for summary in own))
-            read, wanted = read_logs(project, logs)[0], set(counted.unreflected)
-            standing.findings += len(
-                gather_lessons(read, wanted, workspace, self._entries).proposals
-            )
+            self._add_history(standing, project, own)
+        if counted.logs:
+            agents = (summary.agent for summary in own)
+            standing.findings += len(waiting_lessons(project, agents, self._records).offers)
         return standing
 
-    def _add_history(self, standing: Standing, project: str, own: set[str]) -> None:
-        from unreflected_daemon.app.history import review_history
-        from unreflected_daemon.app.scope import ScopeRequest
-
-        request = ScopeRequest(name="all")
-        report = review_history(project, request, self._config, quiet=self._quiet).report
-        # The history of a folder takes in the projects below it, which have entries of their own.
-        findings = [each for each in report.findings if own.intersection(each.sessions)]
+    def _add_history(self, standing: Standing, project: str, own: list[Summary]) -> None:
+        parts = [part for part in self._records.history(None)[1] if part.project == own[0].project]
+        report = review_parts(project, parts, ScopeRequest(name="all"), self._records).report
+        findings = report.findings
         standing.findings = len(findings)
         standing.problems = [
-            Problem(each.id, each.title, each.impact.steps or 0, list(each.sessions))
+            Recurring(each.id, each.title, each.impact.steps or 0, list(each.sessions))
             for each in findings
             if each.recurring
         ]
@@ -176,10 +170,8 @@ class Surveyor:
     def _outcomes(self) -> list[Outcome]:
         if not any(entry.state == "applied" for entry in self._entries):
             return []
-        from unreflected_daemon.app.verdicts import fix_verdicts
-
         outcomes = []
-        for entry, attempt, verdict in fix_verdicts(None, self._config, quiet=self._quiet)[0]:
+        for entry, attempt, verdict in fix_verdicts(None, self._records):
             if entry.state != "applied" or not attempt or attempt.unfinished or not verdict:
                 continue
             if verdict.unit == "session" and verdict.name != "too_early":

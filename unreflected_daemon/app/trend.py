@@ -5,12 +5,13 @@ from __future__ import annotations
 import functools
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from unreflected_daemon.findings.model import Finding, Trend, TrendPoint
+from unreflected_daemon.evidence.commands import steps_of
+from unreflected_daemon.report.model import Finding, Lead, Trend, TrendPoint
 from unreflected_daemon.sessions.model import Event, Primitive, Prompt, Reply, Session, ToolCall
 from unreflected_daemon.support.text import plural
 from unreflected_daemon.support.times import DAY, day
@@ -25,6 +26,7 @@ class _Seen(NamedTuple):
     at: float
     mentioned: bool
     failed: bool
+    exposed: bool  # it mentions the subject, or ran a command that elsewhere failed on it
 
 
 @functools.cache
@@ -61,7 +63,7 @@ def mentions(session: Session, text: str) -> bool:
     )
 
 
-def concerns(finding: Finding, about: str) -> bool:
+def concerns(finding: Finding | Lead, about: str) -> bool:
     return _holds(
         " ".join((finding.title, *(f"{each.context} {each.quote}" for each in finding.evidence))),
         about,
@@ -70,11 +72,14 @@ def concerns(finding: Finding, about: str) -> bool:
 
 def build_trend(about: str, sessions: Sequence[Session]) -> Trend:
     """`sessions` are all that there are, in any order, whether or not they mention it."""
+    calls = (call for session in sessions for call in session.calls if call.failed)
+    risky = _purposes(call for call in calls if _holds(_text(call), about))
     seen = sorted(
         _Seen(
             session.started_at,
-            mentions(session, about),
+            (mentioned := mentions(session, about)),
             any(call.failed and _holds(_text(call), about) for call in session.calls),
+            mentioned or not risky.isdisjoint(_purposes(session.calls)),
         )
         for session in sessions
         if session.started_at is not None
@@ -88,6 +93,11 @@ def build_trend(about: str, sessions: Sequence[Session]) -> Trend:
         for (start, end), period in zip(pairwise(edges), periods, strict=True)
     )
     return Trend(about, points, _summary(about, seen))
+
+
+def _purposes(calls: Iterable[ToolCall]) -> set[str]:
+    steps = (step for call in calls if call.kind == "shell" for step in steps_of(call.target))
+    return {step.purpose for step in steps if step.job != "lookup"}
 
 
 def _fails(seen: Sequence[_Seen]) -> int:
@@ -119,7 +129,8 @@ def _summary(about: str, seen: list[_Seen]) -> str:
     opening += f", last on {day(met[-1].at)}."
     if not _fails(met):
         return f"{opening} No call that mentions it failed."
-    early, late = met[: len(met) // 2], met[len(met) // 2 :]
+    exposed = [each for each in seen if each.exposed]
+    early, late = exposed[: len(exposed) // 2], exposed[len(exposed) // 2 :]
     latest = day(max(each.at for each in met if each.failed))
     if len(early) < _FEWEST:
         return (
@@ -130,7 +141,8 @@ def _summary(about: str, seen: list[_Seen]) -> str:
     direction = "Improving" if shift < 0 else "Getting worse"
     return (
         f"{opening} {direction if abs(shift) >= _CLEAR_SHIFT else 'No clear change'}:"
-        f" a call that mentions it failed in {_fails(early)} of the first {len(early)},"
+        f" a call that mentions it failed in {_fails(early)} of the first {len(early)}"
+        " that could have met it,"
         f" and in {_fails(late)} of the {len(late)} from {day(late[0].at)} on."
         f" The last failure was on {latest}."
     )

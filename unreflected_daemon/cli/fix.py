@@ -6,22 +6,23 @@ import argparse
 import os
 import time
 
-from unreflected_daemon.app.lookup import Lookup
-from unreflected_daemon.app.proposal import Proposal
+from unreflected_daemon.app.findings import settled
+from unreflected_daemon.app.lookup import Lookup, has_stronger_fix
+from unreflected_daemon.app.offers import Offer
+from unreflected_daemon.app.records import Records
 from unreflected_daemon.app.verdicts import FixStatus, fix_verdicts
 from unreflected_daemon.cli import ask, preview
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.screen import screen
 from unreflected_daemon.cli.source_option import add_source_option
 from unreflected_daemon.fixes import actions
-from unreflected_daemon.fixes.reconcile import settled
-from unreflected_daemon.fixes.verdict import RULE
 from unreflected_daemon.report.terminal import BOLD, DIM, GREEN, RED, clip
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.config import load_config
 from unreflected_daemon.support.errors import UserError
 from unreflected_daemon.support.text import inert
 from unreflected_daemon.support.times import day, iso
+from unreflected_daemon.verify.verdict import RULE
 
 _VERDICT_STYLES = {"working": GREEN, "not_working": RED, "too_early": ""}
 
@@ -67,7 +68,7 @@ def _project(args: argparse.Namespace) -> str | None:
 def _lookup(args: argparse.Namespace) -> Lookup:
     config = load_config()
     warn(config.warnings)
-    return Lookup(_project(args), args.sources, config, pinned=args.project is not None)
+    return Lookup(_project(args), args.sources, Records(config), pinned=args.project is not None)
 
 
 def _ids(args: argparse.Namespace) -> list[str]:
@@ -87,7 +88,7 @@ def _apply(args: argparse.Namespace) -> None:
         _apply_one(proposal, args)
 
 
-def _apply_one(proposal: Proposal, args: argparse.Namespace) -> None:
+def _apply_one(proposal: Offer, args: argparse.Namespace) -> None:
     fix, name = proposal.fix, proposal.entry.id
     assert fix is not None
     plan = preview.plan_for(proposal, fix)
@@ -135,9 +136,8 @@ def _dismiss(args: argparse.Namespace) -> None:
 
 
 def _list(args: argparse.Namespace) -> None:
-    config, project = load_config(), _project(args)
-    statuses, warnings = fix_verdicts(project, config)
-    warnings = [*config.warnings, *warnings]
+    records, project = Records(load_config()), _project(args)
+    statuses, warnings = fix_verdicts(project, records), records.warnings
     if args.json:
         print_json({"fixes": [_document(status) for status in statuses]}, warnings)
         return
@@ -147,13 +147,13 @@ def _list(args: argparse.Namespace) -> None:
         preview.say(f"No fixes yet{place}. `unreflected reflect` proposes some.")
     for number, status in enumerate(statuses):
         print(end="\n" * bool(number))
-        _print_status(status, project)
+        _print_status(status, project, records)
     if any(s.verdict and s.verdict.name == "too_early" and s.entry.attempts for s in statuses):
         print()
         preview.say(RULE, style=DIM)
 
 
-def _print_status(status: FixStatus, project: str | None) -> None:
+def _print_status(status: FixStatus, project: str | None, records: Records) -> None:
     entry, attempt, verdict = status
     terminal, indent = screen(), len(entry.id) + 2
     print(f"{terminal.paint(entry.id, BOLD)}  {clip(entry.title, terminal.width - indent)}")
@@ -172,9 +172,10 @@ def _print_status(status: FixStatus, project: str | None) -> None:
         preview.say(settled(entry) or "", indent, RED)
     elif verdict and entry.state == "applied":
         name = verdict.name.replace("_", " ")
-        preview.say(f"{name}: {verdict.counts}", indent, _VERDICT_STYLES[verdict.name])
-        if verdict.name == "not_working" and not entry.wordings:
-            preview.say(f"`unreflected fix apply {entry.id}` looks for a stronger fix.", indent)
+        said = "; ".join(filter(None, (verdict.counts, verdict.missing)))
+        preview.say(f"{name}: {said}", indent, _VERDICT_STYLES[verdict.name])
+        if verdict.name == "not_working" and has_stronger_fix(entry, records):
+            preview.say(f"`unreflected fix apply {entry.id}` offers a stronger fix.", indent)
 
 
 def _document(status: FixStatus) -> dict[str, object]:
@@ -190,6 +191,7 @@ def _document(status: FixStatus) -> dict[str, object]:
         "interrupted": attempt and attempt.unfinished,
         "paths": status.paths,
         "verdict": verdict and verdict.name,
+        "missing": verdict and verdict.missing,
         "unit": verdict and verdict.unit,
         **{key: one and {"hit": one.hit, "exposed": one.exposed} for key, one in counts.items()},
     }

@@ -10,14 +10,15 @@ import sys
 import time
 
 from unreflected_daemon.app.history import review_history
+from unreflected_daemon.app.records import Records
 from unreflected_daemon.app.scope import SIZES, ScopeRequest, check
 from unreflected_daemon.cli.model_options import add_model_options, chosen_model, show_prompts
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.progress import progress_bar
 from unreflected_daemon.cli.screen import screen
 from unreflected_daemon.cli.source_option import add_source_option
-from unreflected_daemon.findings.model import Report
 from unreflected_daemon.report import saving, wording
+from unreflected_daemon.report.model import Report
 from unreflected_daemon.report.terminal import Terminal
 from unreflected_daemon.report.wording import Origin
 from unreflected_daemon.support import paths
@@ -61,8 +62,9 @@ def run(args: argparse.Namespace) -> int:
 
     config = load_config()
     with progress_bar("Reading sessions") as progress:
-        review = review_history(project, request, config, sources=sources, progress=progress)
-    report, notices = review.report, list(review.warnings)
+        records = Records(config, progress=progress)
+        review = review_history(project, request, records, sources)
+    report, notices = review.report, records.warnings
     warn(notices)
     if args.show_prompt:
         from unreflected_daemon.app.deepen import prompts
@@ -87,7 +89,7 @@ def run(args: argparse.Namespace) -> int:
     if form == "text" and report.findings and is_interactive():
         from unreflected_daemon.cli.offer import offer_fixes
 
-        offer_fixes(report, sources)
+        offer_fixes(review.offers)
     return 0
 
 

@@ -9,40 +9,32 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from unreflected_daemon.agents.changes import Fix
-from unreflected_daemon.app.proposal import Proposal, proposals_in
-from unreflected_daemon.app.verdicts import Records
+from unreflected_daemon.app.offers import Offer
 from unreflected_daemon.cli import ask, preview
 from unreflected_daemon.cli.screen import screen
-from unreflected_daemon.findings.model import Report
 from unreflected_daemon.fixes.actions import dismiss
-from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.report.terminal import BOLD, YELLOW
 from unreflected_daemon.report.text import render_finding
 from unreflected_daemon.report.wording import MOST_ACTIONS
-from unreflected_daemon.support.config import load_config
 from unreflected_daemon.support.errors import UserError
 from unreflected_daemon.support.text import inert, plural
 
 
-def offer_fixes(report: Report, sources: tuple[str, ...] = ()) -> None:
-    """How `history` ends on a terminal. `sources` is its `--source`, which verdicts will read."""
-    records = Records(load_config())
-    found = proposals_in(
-        report, load_ledger(), sources, lambda: records.sessions(report.project, sources)
-    )
-    proposals = [one for one in found[:MOST_ACTIONS] if _can_be_applied(one)]
+def offer_fixes(offers: Sequence[Offer]) -> None:
+    """How `history` ends on a terminal."""
+    proposals = [one for one in offers[:MOST_ACTIONS] if _can_be_applied(one)]
     if proposals:
         print()
         if ask.confirm(f"Go through {plural(len(proposals), 'proposed fix', 'proposed fixes')}?"):
             offer(proposals)
 
 
-def _can_be_applied(proposal: Proposal) -> bool:
+def _can_be_applied(proposal: Offer) -> bool:
     fix, project = proposal.fix, proposal.entry.project
     return fix is not None and (fix.user_level or project is None or os.path.isdir(project))
 
 
-def offer(proposals: Sequence[Proposal]) -> bool:
+def offer(proposals: Sequence[Offer]) -> bool:
     """Whether the user went through them all."""
     for number, proposal in enumerate(proposals, 1):
         print("\n".join(screen().heading(f"{number} of {len(proposals)}")))
@@ -52,11 +44,11 @@ def offer(proposals: Sequence[Proposal]) -> bool:
     return True
 
 
-def show_finding(proposal: Proposal) -> None:
+def show_finding(proposal: Offer) -> None:
     finding, terminal = proposal.finding, screen()
     if finding is None:
         return
-    if not proposal.entry.wordings:
+    if not proposal.entry.is_lesson:
         width, colour = terminal
         project = proposal.entry.project
         print(render_finding(finding, project=project, drafts=False, width=width, colour=colour))
@@ -70,7 +62,7 @@ def show_finding(proposal: Proposal) -> None:
         preview.say(finding.no_fix_reason, 3)
 
 
-def show_fix(proposal: Proposal, fix: Fix) -> bool:
+def show_fix(proposal: Offer, fix: Fix) -> bool:
     """Whether it can be applied; if not, the draft is shown for the user to place."""
     try:
         preview.show_plan(proposal, fix, preview.plan_for(proposal, fix))
@@ -82,7 +74,7 @@ def show_fix(proposal: Proposal, fix: Fix) -> bool:
     return True
 
 
-def _decide(proposal: Proposal) -> bool:
+def _decide(proposal: Offer) -> bool:
     """False if the user quit."""
     fix, name = proposal.fix, proposal.entry.id
     while True:

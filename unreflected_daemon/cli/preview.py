@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import Counter
 
 from unreflected_daemon.agents.changes import Fix
-from unreflected_daemon.app.proposal import Proposal
+from unreflected_daemon.app.offers import Offer
 from unreflected_daemon.cli.output import warn
 from unreflected_daemon.cli.screen import screen
 from unreflected_daemon.fixes.ledger import edits_in_place, load_ledger
 from unreflected_daemon.fixes.plan import Plan, Write, diff, plan_fix
-from unreflected_daemon.fixes.replay import Replay, replay
 from unreflected_daemon.report.terminal import BOLD, CYAN, GREEN, RED, YELLOW, clip
 from unreflected_daemon.support.paths import with_tilde
 from unreflected_daemon.support.text import inert, listing, plural
+from unreflected_daemon.verify.replay import Replay
 
 _EXAMPLES = 3
 _DIFF_STYLES = {"+": GREEN, "-": RED, "@": CYAN}
@@ -23,11 +23,11 @@ def say(text: str, indent: int = 0, style: str = "") -> None:
     print("\n".join(screen().prose(text, indent, style=style)))
 
 
-def plan_for(proposal: Proposal, fix: Fix) -> Plan:
+def plan_for(proposal: Offer, fix: Fix) -> Plan:
     return plan_fix(fix, proposal.entry, edits_in_place(load_ledger()))
 
 
-def show_plan(proposal: Proposal, fix: Fix, plan: Plan) -> None:
+def show_plan(proposal: Offer, fix: Fix, plan: Plan) -> None:
     paint = screen().paint
     for write in plan.writes:
         print()
@@ -35,7 +35,7 @@ def show_plan(proposal: Proposal, fix: Fix, plan: Plan) -> None:
             print(paint(line.expandtabs(), BOLD if number < 2 else _DIFF_STYLES.get(line[0], "")))
     if fix.blocks and plan.writes:
         print()
-        _show_replay(replay(fix.blocks, proposal.entry.matcher, proposal.sessions()))
+        _show_replay(proposal.replay(fix.blocks))
         if fix != proposal.fix:
             say("That replay is of the hook as it was drafted, without your edits.")
     print(flush=True)

@@ -7,7 +7,8 @@ import os
 from collections.abc import Sequence
 
 from unreflected_daemon.app.backlog import MOST_PRESSING, Backlog, load_backlog, mark_covered
-from unreflected_daemon.app.proposal import Proposal
+from unreflected_daemon.app.offers import Offer
+from unreflected_daemon.app.records import Records
 from unreflected_daemon.cli import ask, offer, preview
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.progress import progress_bar
@@ -32,18 +33,19 @@ def run(args: argparse.Namespace) -> int:
     if os.path.isfile(project):
         raise UserError(f"{project} is a file; name the project's folder")
     with progress_bar("Reading sessions") as progress:
-        backlog = load_backlog(project, config, progress)
-    warnings = list(dict.fromkeys([*config.warnings, *backlog.warnings]))
+        records = Records(config, progress=progress)
+        backlog = load_backlog(project, records)
+    warnings = records.warnings
     if args.json:
         print_json(_document(backlog), warnings)
         return 0
     warn(warnings)
     place = paths.with_tilde(project)
-    proposals = len(backlog.proposals)
+    proposals = len(backlog.offers)
     if not (backlog.logs or backlog.sessions or proposals):
         if not os.path.isdir(project):
             raise UserError(f"{inert(place)}: does not exist, and no session names it")
-        doubt = ", as far as it could be read" if backlog.warnings else ""
+        doubt = ", as far as it could be read" if warnings else ""
         preview.say(f"Nothing to reflect on in {place}{doubt}.")
         preview.say(
             "`unreflected-logs` lists the projects below a folder that have logs waiting, and"
@@ -63,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _index(title: str, proposals: Sequence[Proposal]) -> None:
+def _index(title: str, proposals: Sequence[Offer]) -> None:
     terminal = screen()
     if proposals:
         print("\n".join(terminal.heading(title)))
@@ -115,7 +117,7 @@ def _converse(backlog: Backlog) -> None:
     if not marks:
         return
     print()
-    if not (backlog.proposals or backlog.open_problems):
+    if not (backlog.offers or backlog.open_problems):
         print("Nothing new was found in them.")
     if not ask.confirm(f"Mark {listing(marks)}?"):
         preview.say("Nothing was marked. `unreflected mark` can do it later.")
@@ -148,9 +150,9 @@ def _document(backlog: Backlog) -> dict[str, object]:
         "findings": [
             {
                 **finding_document(one.finding),
-                "origin": "logs" if one.entry.wordings else "sessions",
+                "origin": "logs" if one.entry.is_lesson else "sessions",
             }
-            for one in backlog.proposals
+            for one in backlog.offers
             if one.finding
         ],
         "open_problems": [finding_document(problem) for problem in backlog.open_problems],

@@ -8,11 +8,11 @@ import stat
 from collections import Counter
 from collections.abc import Iterator
 
+from unreflected_daemon.app.findings import settled
 from unreflected_daemon.daemon.checks import MOST_LISTED, Result, usable_config
 from unreflected_daemon.fixes import repairs
 from unreflected_daemon.fixes.ledger import ledger_path, load_ledger
 from unreflected_daemon.fixes.presence import in_place
-from unreflected_daemon.fixes.reconcile import settled
 from unreflected_daemon.sessions.library import find_sessions
 from unreflected_daemon.sessions.readers import READERS
 from unreflected_daemon.sessions.readers.database import read_only

@@ -15,12 +15,13 @@ from msgspec.structs import replace
 from unreflected_daemon.agents.changes import Fix
 from unreflected_daemon.fixes import checkouts, edits
 from unreflected_daemon.fixes.ledger import edits_in_place, open_ledger
-from unreflected_daemon.fixes.model import Attempt, Edit, Entry, Tally
+from unreflected_daemon.fixes.model import Attempt, Edit, Entry
 from unreflected_daemon.fixes.plan import Write, about, plan_fix
 from unreflected_daemon.fixes.presence import copies, is_gone, made, tree_of
 from unreflected_daemon.fixes.repairs import is_repair
 from unreflected_daemon.support import files, paths
 from unreflected_daemon.support.errors import UserError
+from unreflected_daemon.verify.verdict import Tally
 
 _EXECUTABLE = 0o755
 

@@ -10,16 +10,12 @@ from typing import Literal
 from msgspec import Struct
 
 from unreflected_daemon.agents.changes import Change, Fix
-from unreflected_daemon.findings.matcher import Matcher
-from unreflected_daemon.findings.model import Finding
 from unreflected_daemon.fixes import checkouts
+from unreflected_daemon.problems.signature import Signature
+from unreflected_daemon.verify.matcher import Matcher, as_signature
+from unreflected_daemon.verify.verdict import Tally
 
 State = Literal["applied", "undone", "dismissed"]
-
-
-class Tally(Struct, frozen=True):
-    hit: int = 0
-    exposed: int = 0
 
 
 class Splice(Struct, frozen=True):
@@ -63,13 +59,14 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     project: str | None  # None for a problem that several projects share
     title: str
     kind: str
-    matcher: Matcher
+    signature: Signature | None = None
+    matcher: Matcher = Matcher(hit=())  # version 1 defined a problem by this, or by `wordings`
     repository: str | None = None  # its identity, by which it is known when it has moved
     seen_in: tuple[str, ...] = ()  # the projects that its sessions name
     source: str | None = None  # where its transcripts are, if not in the agents' own stores
     more_sources: tuple[str, ...] = ()
     whole_source: bool = False  # all of them count as `project`'s, whatever they name
-    wordings: tuple[str, ...] = ()  # a lesson from logs is recognised by these, not by `matcher`
+    wordings: tuple[str, ...] = ()
     state: State = "undone"
     attempts: tuple[Attempt, ...] = ()  # those in place, oldest first
     undone: Attempt | None = None  # the last one taken back
@@ -79,6 +76,15 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def sources(self) -> tuple[str, ...]:
         return (self.source, *self.more_sources) if self.source else ()
 
+    @property
+    def definition(self) -> Signature | None:
+        """None where only version 1's `matcher` can tell the problem."""
+        return self.signature or as_signature(self.kind, self.title, self.wordings)
+
+    @property
+    def is_lesson(self) -> bool:
+        return bool(self.wordings) or (self.signature is not None and self.signature.sort == "note")
+
     def is_of(self, project: str | None) -> bool:
         """A project is the same in its worktrees and clones, and after it has been moved."""
         if self.project is None or project is None or self.project == project:
@@ -87,27 +93,3 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def applies_in(self, project: str | None) -> bool:
         return self.project is None or self.is_of(project)
-
-
-def entry_for(
-    finding: Finding,
-    project: str | None,
-    sources: tuple[str, ...] = (),
-    wordings: tuple[str, ...] = (),
-) -> Entry:
-    """A finding as the ledger would know it, with nothing done about it yet."""
-    whole_source = project is not None and bool(sources)
-    if project is None and len(finding.projects) == 1:
-        project = finding.projects[0]
-    return Entry(
-        id=finding.id,
-        project=project,
-        title=finding.title,
-        kind=finding.kind,
-        matcher=finding.matcher,
-        seen_in=finding.projects,
-        source=sources[0] if sources else None,
-        more_sources=sources[1:],
-        whole_source=whole_source,
-        wordings=wordings,
-    )

@@ -162,9 +162,14 @@ def standing_wish(week: Sequence[Talk]) -> str:
         for sentence in words.sentences(message.said.lower())
         if re.fullmatch(r"(?:[a-z']+,? ){3,17}[a-z']+[.!]*", sentence) and _WISH.search(sentence)
     ]
-    groups = words.cluster(
-        [words.stems(sentence) for _, sentence in said],
-        lambda one, other: words.jaccard(one, other) >= _WISH_LIKENESS,
+    terms = [words.stems(sentence) for _, sentence in said]
+    groups = (
+        [
+            at
+            for at, other in enumerate(terms)
+            if len(one & other) >= _WISH_LIKENESS * len(one | other)
+        ]
+        for one in terms
     )
     best = max(groups, key=lambda group: len({said[at][0] for at in group}), default=[])
     if len({said[at][0] for at in best}) < _WISH_SESSIONS:

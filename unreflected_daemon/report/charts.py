@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from unreflected_daemon.findings.model import Report, Trend
+from unreflected_daemon.report.model import Finding, Report, Trend
 from unreflected_daemon.report.wording import dates
 from unreflected_daemon.support.text import plural
 from unreflected_daemon.support.times import DAY, HOUR, iso
@@ -42,16 +42,17 @@ class Timeline:
         start = datetime.fromtimestamp(self._first).replace(minute=0, second=0, microsecond=0)
         self._start = (start if self._hourly else start.replace(hour=0)).timestamp()
         self._step *= math.ceil((self._index(self._last) + 1) / _MOST_BARS)
-        self._sessions = Counter(map(self._index, report.session_times))
 
-    def chart(self, seen_at: Sequence[float]) -> Chart | None:
-        if not seen_at or self._index(self._last) == 0:
+    def chart(self, finding: Finding) -> Chart | None:
+        """The sessions that met it, among those that could have."""
+        if not finding.seen_at or self._index(self._last) == 0:
             return None
-        hits = Counter(map(self._index, seen_at))
+        hits = Counter(map(self._index, finding.seen_at))
+        exposed = Counter(map(self._index, finding.exposed_at))
         periods = []
         for index in range(self._index(self._last) + 1):
             # A long session may meet a problem in a later period than the one it started in.
-            total = max(self._sessions[index], hits[index])
+            total = max(exposed[index], hits[index])
             label = f"{self._period(index)}: {hits[index]} of {plural(total, 'session')}"
             periods.append(((total, hits[index]), label))
         return _chart(periods, self._moment(self._first), self._moment(self._last))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unreflected_daemon.agents.changes import Fix
-from unreflected_daemon.findings.model import Finding, Report, Trend
+from unreflected_daemon.report.model import Evidence, Finding, Report, Trend
 from unreflected_daemon.support.times import iso, iso_or_none
 
 Document = dict[str, object]
@@ -22,6 +22,14 @@ def report_document(report: Report) -> Document:
             "reason": scope.reason,
         },
         "findings": [finding_document(finding) for finding in report.findings],
+        "leads": [
+            {
+                "title": each.title,
+                "sessions": list(each.sessions),
+                "evidence": _evidence(each.evidence),
+            }
+            for each in report.leads
+        ],
         "dropped": [{"title": each.title, "reason": each.reason} for each in report.dropped],
         "blind_spots": list(report.blind_spots),
         "primitives": {
@@ -38,29 +46,22 @@ def finding_document(finding: Finding) -> Document:
     return {
         "id": finding.id,
         "kind": finding.kind,
+        "author": finding.author,
         "recurring": finding.recurring,
         "title": finding.title,
         "projects": list(finding.projects),
         "sessions": list(finding.sessions),
         "earlier_sessions": finding.earlier_sessions,
         "seen_at": [iso(at) for at in finding.seen_at],
-        "evidence": [
-            {
-                "session": item.session,
-                "at": iso_or_none(item.at),
-                "source": item.source,
-                "line": item.line,
-                "quote": item.quote,
-                "task": item.task or None,
-                "context": item.context or None,
-            }
-            for item in finding.evidence
-        ],
+        "evidence": _evidence(finding.evidence),
         "what_happened": finding.what_happened,
         "impact": {
             "steps": impact.steps,
             "seconds": impact.seconds,
             "tokens": impact.tokens,
+            "context_tokens": impact.context_tokens,
+            "cached_tokens": impact.cached_tokens,
+            "rule_tokens": impact.rule_tokens,
             "text": impact.text,
         },
         "root_cause": finding.root_cause,
@@ -71,6 +72,21 @@ def finding_document(finding: Finding) -> Document:
         "model_note": finding.model_note,
         "model_draft": finding.model_draft,
     }
+
+
+def _evidence(items: tuple[Evidence, ...]) -> list[Document]:
+    return [
+        {
+            "session": item.session,
+            "at": iso_or_none(item.at),
+            "source": item.source,
+            "line": item.line,
+            "quote": item.quote,
+            "task": item.task or None,
+            "context": item.context or None,
+        }
+        for item in items
+    ]
 
 
 def _fix(fix: Fix) -> Document:

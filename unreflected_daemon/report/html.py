@@ -10,8 +10,8 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
-from unreflected_daemon.findings.model import Report
 from unreflected_daemon.report import charts, wording
+from unreflected_daemon.report.model import Report
 from unreflected_daemon.support.text import inert_block
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from unreflected_daemon.findings.model import Finding, Report, Trend
 from unreflected_daemon.report import wording
+from unreflected_daemon.report.model import Finding, Report, Trend
+from unreflected_daemon.support.quoting import longest_backticks, span
 from unreflected_daemon.support.text import inert, inert_block, shorten
 from unreflected_daemon.support.times import day
 
@@ -25,7 +26,7 @@ def render_report(report: Report, origin: wording.Origin, *, empty: str | None =
 
 def _line(text: str) -> str:
     pieces = (
-        wording.code(piece) if is_code else _MARKUP.sub(r"\\\g<0>", piece)
+        span(piece) if is_code else _MARKUP.sub(r"\\\g<0>", piece)
         for piece, is_code in wording.spans(inert(text.replace("\n", " ").strip()))
     )
     return _LIST_NUMBER.sub(r"\1\\\2", "".join(pieces))
@@ -42,7 +43,7 @@ def _bullets(lines: Iterable[str]) -> str:
 
 def _fenced(text: str) -> str:
     """From the first column, so that the source can be copied as well as the rendered page."""
-    fence = "`" * max(3, wording.longest_backticks(text) + 1)
+    fence = "`" * max(3, longest_backticks(text) + 1)
     return "\n".join((fence, inert_block(text).strip("\n"), fence))
 
 
@@ -61,6 +62,8 @@ def _report(report: Report, origin: wording.Origin) -> Iterator[str]:
     ):
         chosen = [_entry(n, each, report) for n, each in numbered if each.recurring == recurring]
         yield from (f"## {title}", "\n".join(chosen) or nothing)
+    if report.leads:
+        yield from ("## Leads", wording.LEADS, _bullets(wording.leads(report)))
     yield "## Primitive Usage Summary"
     yield _bullets(
         f"{title}: {', '.join(names)}" for title, names in wording.primitive_usage(report)
@@ -73,7 +76,7 @@ def _report(report: Report, origin: wording.Origin) -> Iterator[str]:
         yield f"### {number}. {label} {_line(title)}"
         yield from _action(finding, report.project)
         if command := wording.apply_command(finding, origin):
-            yield from _prose(wording.code(command), "Apply")
+            yield from _prose(span(command), "Apply")
     if len(numbered) > wording.MOST_ACTIONS:
         yield "The others are listed above; `--format html` and `--json` have them in full."
     yield "## Self-Criticism"
@@ -95,7 +98,7 @@ def _entry(number: int, finding: Finding, report: Report) -> str:
     facts = [wording.share(finding, report.scope.sessions), *wording.reach(finding, report.project)]
     entry = f"- **{number}.** {_line(finding.title)} ({_line(', '.join(facts))})"
     if finding.evidence and number <= wording.MOST_ACTIONS:
-        entry += f": {_line(wording.code(shorten(finding.evidence[0].quote, 120)))}"
+        entry += f": {_line(span(shorten(finding.evidence[0].quote, 120)))}"
     return entry
 
 
@@ -106,8 +109,8 @@ def _action(finding: Finding, project: str | None) -> Iterator[str]:
         yield "**Evidence**:"
         yield "\n".join(
             f"- {_line(wording.occasion(item) or item.session)}: "
-            + (f"{_line(wording.code(item.context))} → " if item.context else "")
-            + f"{_line(wording.code(item.quote))} ({_line(wording.code(wording.citation(item)))})"
+            + (f"{_line(span(item.context))} → " if item.context else "")
+            + f"{_line(span(item.quote))} ({_line(span(wording.citation(item)))})"
             for item in finding.evidence[:_QUOTES]
         )
     yield from _prose(finding.impact.text, "Impact")

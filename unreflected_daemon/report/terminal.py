@@ -6,7 +6,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from unreflected_daemon.report.wording import CODE_SPAN
+from unreflected_daemon.support.quoting import CODE_SPAN
 from unreflected_daemon.support.text import inert, inert_block
 
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from unreflected_daemon.findings.model import Finding, Report, Trend
 from unreflected_daemon.report import wording
+from unreflected_daemon.report.model import Finding, Report, Trend
 from unreflected_daemon.report.terminal import BOLD, CYAN, DIM, RED, YELLOW, Terminal, clip
 from unreflected_daemon.report.wording import Origin
 from unreflected_daemon.support.text import plural
@@ -56,6 +56,9 @@ def _report(report: Report, origin: Origin, screen: Terminal) -> Iterator[str]:
     yield from _index(report, actions, True, screen) or [wording.NO_RECURRING]
     yield from screen.heading("Isolated Issues")
     yield from _index(report, actions, False, screen) or [wording.NO_ISOLATED]
+    if report.leads:
+        yield from (*screen.heading("Leads"), screen.paint(wording.LEADS, DIM))
+        yield from (f"- {clip(line, screen.width - 2)}" for line in wording.leads(report))
     yield from screen.heading("Primitive Usage Summary")
     for title, names in wording.primitive_usage(report):
         yield from screen.prose(", ".join(names), lead=f"{title}:")

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from unreflected_daemon.agents.changes import Change
-from unreflected_daemon.findings.model import Evidence, Finding, Impact, Report
+from unreflected_daemon.report.model import Evidence, Finding, Impact, Report
 from unreflected_daemon.support.paths import as_argument, is_within, with_tilde
+from unreflected_daemon.support.quoting import CODE_SPAN, span
 from unreflected_daemon.support.text import listing, plural, shorten
 from unreflected_daemon.support.times import day, describe_duration
 
 MOST_ACTIONS = 10
+MOST_LEADS = 8
+LEADS = "These recur, but code cannot explain them."
 MODEL_NOTE = "A model's reading (model-written)"
 MODEL_DRAFT = "Another wording (model-written)"
 NO_RECURRING = "None: no problem came back on separate occasions."
@@ -27,7 +29,6 @@ ARTIFACTS = {
     "docs": "project docs",
     "code": "code change",
 }
-CODE_SPAN = re.compile(r"(?<!`)(`+)([^`].*?)(?<!`)\1(?!`)")
 _NAMES_SHOWN = 20
 
 
@@ -55,17 +56,6 @@ def spans(line: str) -> Iterator[tuple[str, bool]]:
 
 def paragraphs(text: str) -> list[str]:
     return [line.strip() for line in text.split("\n") if line.strip()]
-
-
-def code(text: str) -> str:
-    """One line marked as code, whatever backticks it holds."""
-    line = text.replace("\n", " ").strip() or " "
-    fence = "`" * (longest_backticks(line) + 1)
-    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
-
-
-def longest_backticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
 
 
 def subject(report: Report, origin: Origin) -> str:
@@ -120,6 +110,7 @@ def costs(impact: Impact) -> list[str]:
         impact.steps and plural(impact.steps, "step"),
         impact.seconds and describe_duration(impact.seconds),
         impact.tokens and f"{impact.tokens:,} tokens",
+        impact.context_tokens and f"{impact.context_tokens:,} re-read",
     )
     return [figure for figure in figures if figure]
 
@@ -143,18 +134,18 @@ def short_path(path: str, project: str | None) -> str:
 
 
 def where(change: Change, project: str | None) -> str:
-    place = code(short_path(change.path, project))
+    place = span(short_path(change.path, project))
     if change.action == "create":
         return f"new {'executable ' * change.executable}file {place}"
     if change.old:
         verb = {"replace": "in place of", "remove": "removing"}.get(change.action, "by hand, at")
-        return f"{place}, line {change.line}, {verb} {code(shorten(change.old, 70))}"
+        return f"{place}, line {change.line}, {verb} {span(shorten(change.old, 70))}"
     if change.first:
         return f"{place}, at the top"
     if change.section:
         place += f' § "{change.section}"'
     if change.after:
-        return f"{place}, after {code(shorten(change.after, 70))}"
+        return f"{place}, after {span(shorten(change.after, 70))}"
     if change.action == "append":
         return f"{place}, at the end"
     return (
@@ -195,16 +186,22 @@ def citation(item: Evidence) -> str:
     return with_tilde(item.source) + (f":{item.line}" if item.line is not None else "")
 
 
+def leads(report: Report) -> list[str]:
+    lines = [f"{each.title} ({plural(len(each.sessions), 'session')})" for each in report.leads]
+    rest = len(lines) - MOST_LEADS
+    return [*lines[:MOST_LEADS], f"and {rest} more, in --json"] if rest > 1 else lines
+
+
 def primitive_usage(report: Report) -> list[Part]:
     def counted(sessions: dict[str, int]) -> list[str]:
         ranked = sorted(sessions.items(), key=lambda item: (-item[1], item[0]))
-        return [f"{code(name)} ({plural(count, 'session')})" for name, count in ranked]
+        return [f"{span(name)} ({plural(count, 'session')})" for name, count in ranked]
 
     usage = report.primitives
     groups = (
         ("Used", counted(usage.used) or ["no skill, command, rule or hook was recorded"]),
         ("Called but not installed", counted(usage.missing)),
-        ("Available but not used", [code(name) for name in usage.unused]),
+        ("Available but not used", [span(name) for name in usage.unused]),
     )
     return [Part(title, _capped(names)) for title, names in groups if names]
 

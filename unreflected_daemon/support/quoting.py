@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from unreflected_daemon.support.text import inert, shorten
 
@@ -10,6 +11,7 @@ _HOME = re.compile(r"(?<![\w.])(?:/(?:Users|home)/[^/\s'\"`]+|/root\b|[A-Z]:\\Us
 # Agents name their scratch folders after the project's path, user name and all.
 _HOME_SLUG = re.compile(r"(?<=/)-(?:Users|home)-[^/\s'\"`]+")
 _QUOTE_LIMIT = 240
+CODE_SPAN = re.compile(r"(?<!`)(`+)([^`].*?)(?<!`)\1(?!`)")
 
 
 def without_home(text: str) -> str:
@@ -43,3 +45,25 @@ def verbatim_command(command: str) -> str:
 def slug(text: str) -> str:
     """A name that every agent accepts for a skill or a file; empty if the text has no ASCII."""
     return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:48].strip("-")
+
+
+def command(words: Sequence[str]) -> str:
+    """A code span that holds the command character for character, so that it can be run."""
+    return span(" ".join(words))
+
+
+def span(text: str) -> str:
+    """One line marked as code, whatever backticks it holds."""
+    line = text.replace("\n", " ").strip() or " "
+    fence = "`" * (longest_backticks(line) + 1)
+    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
+
+
+def longest_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+def inert_prose(text: str) -> str:
+    """Someone's sentence as a rule: an agent would load `@name`, and skip all after `<!--`."""
+    active = r"(`[^`]*`)|(?<![\w`])(@[\w./~-]*\w|<!--)"
+    return re.sub(active, lambda found: found[1] or f"`{found[2]}`", without_home(text))

@@ -1,11 +1,11 @@
-"""The words that carry a sentence's subject, and grouping by them."""
+"""The words that carry a sentence's subject."""
 
 from __future__ import annotations
 
 import functools
 import re
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import cast
 
 _FILLER = frozenset(
     """
@@ -26,24 +26,41 @@ _FILLER = frozenset(
 )
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
-_IS_UNSPACED = re.compile(rf"[{_UNSPACED}]").match
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
+_NEGATION = re.compile(
+    r"\b(?:no|not|never|don'?t|dont|stop|without|avoid"
+    r"|nicht|keine?n?|nie|nunca|não|pas|jamais|не)\b"
+    r"|n['’]t\b|[不别別勿]|ない|禁止",
+    re.I,
+)
+_CLAUSE_END = re.compile(
+    r"[,;:，；]| (?:but|and) "
+    r"|(?<!do)(?<!does)(?<!should)(?<!must) (?=not |instead of |rather than )"
+)
 
 
-@functools.lru_cache(maxsize=1 << 14)
+def is_unspaced(text: str) -> bool:
+    """Whether it holds a script that puts no spaces between its words."""
+    return not text.isascii() and re.search(f"[{_UNSPACED}]", text) is not None
+
+
+@functools.cache
+def _english() -> Callable[[str], str]:
+    import snowballstemmer
+
+    return cast("Callable[[str], str]", snowballstemmer.stemmer("english").stemWord)
+
+
+@functools.lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
-    """Crude, but the same for `commit`, `commits` and `committed`."""
-    if not word.isascii():
-        return word[:6]
-    root = _ENDING.sub("", word)
-    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
+    """The same for `commit` and `committed`. Other languages are known by how a word opens."""
+    return _english()(word) if word.isascii() else word[:6]
 
 
 def content_words(text: str) -> list[str]:
     """Lower-case words in order, without filler. Scripts without spaces give character pairs."""
     words = []
     for word in _WORD.findall(text.lower()):
-        if _IS_UNSPACED(word):
+        if is_unspaced(word):
             words += [word[index : index + 2] for index in range(max(len(word) - 1, 1))]
         elif word not in _FILLER and not word.isdigit():
             words.append(word)
@@ -60,32 +77,12 @@ def sentences(text: str) -> list[str]:
     ]
 
 
-def jaccard(one: frozenset[str], other: frozenset[str]) -> float:
-    return len(one & other) / (len(one | other) or 1)
-
-
-def cluster(
-    subjects: Sequence[frozenset[str]], alike: Callable[[frozenset[str], frozenset[str]], bool]
-) -> list[list[int]]:
-    """Indices, grouped around the earliest subject that each is like.
-
-    Comparing with a group's first member alone stops chains of near misses from joining unrelated
-    subjects, and keeps a group's identity as the history grows.
-    """
-    groups: dict[int, list[int]] = {}
-    leaders_by_word: dict[str, list[int]] = defaultdict(list)
-    for index, subject in enumerate(subjects):
-        near = sorted({leader for word in subject for leader in leaders_by_word[word]})
-        leader = next((each for each in near if alike(subjects[each], subject)), index)
-        groups.setdefault(leader, []).append(index)
-        if leader == index:
-            for word in subject:
-                leaders_by_word[word].append(index)
-    return list(groups.values())
-
-
-def words_pattern(subject: frozenset[str]) -> str:
-    """An expression for a text that holds all of these stems, in any order."""
-    edge = {True: r"\b", False: ""}
-    wanted = (f"(?=.*{edge[word.isascii()]}{re.escape(word)})" for word in sorted(subject)[:6])
-    return "(?is)^" + "".join(wanted)
+def signed_terms(text: str) -> frozenset[str]:
+    """Stems, with `!` before those in a negated clause, so that opposites are not alike."""
+    clauses = _CLAUSE_END.split(text)
+    return frozenset(
+        "!" * bool(_NEGATION.search(clause) or clause.startswith(("instead of", "rather than")))
+        + term
+        for clause in clauses
+        for term in stems(clause)
+    )

@@ -14,14 +14,15 @@ from collections.abc import Sequence
 
 import msgspec
 
+from unreflected_daemon.app.records import Records
 from unreflected_daemon.app.survey import Standing, Surveyor, by_project
 from unreflected_daemon.daemon.surveying.messages import Answer, ProjectCounts, Reply
 from unreflected_daemon.daemon.surveying.places import what_to_watch
-from unreflected_daemon.findings.model import Report
 from unreflected_daemon.fixes.ledger import ledger_path, load_ledger
+from unreflected_daemon.report.model import Report
 from unreflected_daemon.sessions import discovery, reviews
 from unreflected_daemon.sessions.forgotten import forgotten_path
-from unreflected_daemon.sessions.library import History, Summary, find_sessions
+from unreflected_daemon.sessions.library import Summary, find_sessions
 from unreflected_daemon.sessions.store import store_path
 from unreflected_daemon.support import files, paths
 from unreflected_daemon.support.changes import changed_at
@@ -60,9 +61,10 @@ def _remove_reports(keep: set[str | None]) -> None:
             os.unlink(path)
 
 
-def _read(request: Request) -> tuple[History, discovery.Found]:
+def _read(request: Request) -> tuple[Records, discovery.Found]:
     settings, quiet = request.config.sessions, request.quiet
-    history = find_sessions(None, settings, quiet=quiet)
+    records = Records(request.config, quiet)
+    history = records.history(None)[0]
     known = {summary.project for summary in history.summaries if summary.project}
     found = discovery.discover(
         None,
@@ -73,8 +75,8 @@ def _read(request: Request) -> tuple[History, discovery.Found]:
     if unknown := {source.home for source in found.sources if source.home} - known:
         for project in unknown:
             find_sessions(project, settings, quiet=quiet)
-        history = find_sessions(None, settings, quiet=quiet)
-    return history, found
+        records = Records(request.config, quiet)
+    return records, found
 
 
 def _counts(standing: Standing, waiting: Sequence[Summary], fixed: set[str]) -> ProjectCounts:
@@ -109,9 +111,10 @@ def _condensed(warnings: list[Notice]) -> list[Notice]:
 def answer(request: Request, own_files: dict[str, float]) -> Answer:
     warnings: list[Notice] = []
     entries, since = load_ledger(), reviews.baseline(warnings)
-    history, found = _read(request)
+    records, found = _read(request)
+    history = records.history(None)[0]
     sessions = by_project(history.summaries, request.log_projects)
-    surveyor = Surveyor(request.config, request.quiet, entries, _publish)
+    surveyor = Surveyor(records, entries, _publish)
     survey = surveyor.survey(sessions)
     _remove_reports(keep={standing.report for standing in survey.projects.values()})
 

@@ -1,0 +1,88 @@
+"""A problem's proposal, fitted to what the project already has and what was already tried."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from unreflected_daemon.advice import failures, habits
+from unreflected_daemon.advice.proposal import Proposal
+from unreflected_daemon.agents.drafts import Check, Draft, Guard, Note
+from unreflected_daemon.agents.placing import installed
+from unreflected_daemon.agents.workspace import Mention, Workspace, find_mention
+from unreflected_daemon.problems.failures import HABIT
+from unreflected_daemon.problems.problem import Form, Problem
+from unreflected_daemon.support.quoting import code
+from unreflected_daemon.support.text import plural
+
+_TEMPLATES: dict[Form, Callable[[Problem], Proposal]] = {
+    "failure": failures.failure,
+    "rules": failures.rules,
+    "stray": failures.stray,
+    "correction": habits.correction,
+    "request": habits.request,
+    "bypassed": habits.bypassed,
+    "missing": habits.missing,
+    "skipped": habits.skipped,
+    "choice": habits.choice,
+    "hook": habits.hook,
+    "pointer": habits.pointer,
+    "search": habits.search,
+    "note": habits.note,
+}
+_ONCE = "It was seen in one session, so no lasting fix is needed yet."
+
+
+def describe(problem: Problem) -> Proposal:
+    return _TEMPLATES[problem.form](problem)
+
+
+def _already_said(proposal: Proposal, workspace: Workspace) -> Mention | None:
+    notes = [(draft.text,) for draft in proposal.drafts if isinstance(draft, Note)]
+    found = (find_mention(workspace.instructions, terms) for terms in (*notes, *proposal.said_by))
+    return next(filter(None, found), None) if notes else None
+
+
+def _slips_since(problem: Problem, since: float | None) -> int:
+    return len({o.session for o in problem.observations if since is None or (o.at or 0) > since})
+
+
+def _beyond_words(proposal: Proposal, said: str, slips: int) -> Proposal:
+    """A hook blocks the agent, so a rule must have failed more than once or twice to earn one."""
+    hooks = tuple(draft for draft in proposal.drafts if isinstance(draft, Guard | Check))
+    since = (
+        f"It was met in {plural(slips, 'session')} since" if slips else "No later session met it"
+    )
+    return replace(
+        proposal,
+        cause=f"{proposal.cause} {said} {since}.",
+        drafts=hooks if slips >= HABIT else (),
+        without_fix=f"{said} "
+        + ("Nothing stronger can be drafted." if slips >= HABIT else "It needs no other fix yet."),
+    )
+
+
+def _without_installed(proposal: Proposal, workspace: Workspace) -> Proposal:
+    present = {draft: each for draft in proposal.drafts if (each := installed(workspace, draft))}
+    if not present:
+        return proposal
+    each = next(iter(present.values()))
+    said = f"The {each.kind} for this is now in {code(workspace.shown(each.path))}."
+    drafts: tuple[Draft, ...] = tuple(draft for draft in proposal.drafts if draft not in present)
+    return replace(proposal, drafts=drafts, without_fix=said)
+
+
+def propose(problem: Problem, workspace: Workspace, tried_at: float | None = None) -> Proposal:
+    """`tried_at` is when a fix that has not worked was applied."""
+    proposal = describe(problem)
+    if len(problem.sessions) == 1 and problem.form != "note":
+        return replace(proposal, drafts=(), without_fix=_ONCE)
+    if tried_at is not None:
+        said = "A fix for it is in place."
+        proposal = _beyond_words(proposal, said, _slips_since(problem, tried_at))
+    elif mention := _already_said(proposal, workspace):
+        place = f"{code(workspace.shown(mention.document.path))} (line {mention.line})"
+        said = f"{place} already says {code(mention.text.lstrip('-* '))}."
+        proposal = _beyond_words(proposal, said, _slips_since(problem, mention.document.modified))
+    return _without_installed(proposal, workspace)

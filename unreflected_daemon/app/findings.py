@@ -1,0 +1,185 @@
+"""Problems on their way through the ledger, the advice and the gate. Logs and sessions alike."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from unreflected_daemon.advice.choice import describe, propose
+from unreflected_daemon.app.analysis import Analysis
+from unreflected_daemon.app.offers import Offer
+from unreflected_daemon.app.records import Records, Sources
+from unreflected_daemon.app.verdicts import verdict_on
+from unreflected_daemon.fixes.ledger import stored
+from unreflected_daemon.fixes.model import Entry
+from unreflected_daemon.problems import ranking
+from unreflected_daemon.problems.problem import KINDS, Problem
+from unreflected_daemon.report import story
+from unreflected_daemon.report.model import Dropped, Finding, Lead
+from unreflected_daemon.support.times import day
+from unreflected_daemon.verify import gate, matcher
+from unreflected_daemon.verify.verdict import Verdict
+
+# Among more sessions than this, what happened once is noise.
+FEW_SESSIONS = 5
+_MOST_ISOLATED = 3
+
+
+def settled(entry: Entry) -> str | None:
+    """Why a problem is not offered, where no verdict is needed to tell."""
+    if entry.attempts and (step := entry.attempts[-1].unfinished):
+        return (
+            f"`fix {step}` was interrupted. `unreflected fix apply {entry.id}` completes the fix, "
+            f"and `unreflected fix undo {entry.id}` removes it."
+        )
+    if entry.state == "dismissed":
+        return f"You dismissed it. `unreflected fix undo {entry.id}` brings it back."
+    return None
+
+
+def _standing(entry: Entry, verdict: Verdict) -> str:
+    state = {"working": "is working", "not_working": "is not working"}.get(verdict.name)
+    return (
+        f"Fix {entry.id} was applied on {day(entry.attempts[-1].applied_at)}, and"
+        f" {state or 'it is too early to tell if it works'}: {verdict.counts}."
+    )
+
+
+class Assessment:
+    """Gathers what one or more analyses have to offer."""
+
+    def __init__(
+        self,
+        records: Records,
+        entries: list[Entry],
+        sources: Sources = (),
+        *,
+        whole: bool = False,
+        every: bool = False,
+    ) -> None:
+        """With `whole`, every session in `sources` counts as the one project's.
+
+        With `every`, no isolated issue is left out, so that any id that was printed is found.
+        """
+        self._every = every
+        self._records, self._entries = records, entries
+        self._sources, self._whole = sources, whole and bool(sources)
+        self._ranked: list[tuple[tuple[object, ...], Offer]] = []
+        self._doubted: list[tuple[int, Dropped]] = []
+        self._leads: list[Lead] = []
+
+    @property
+    def offers(self) -> list[Offer]:
+        """Best first."""
+        ranked = [offer for _, offer in sorted(self._ranked, key=lambda pair: pair[0])]
+        once = [o for o in ranked if o.finding and not (o.finding.recurring or o.entry.is_lesson)]
+        return [offer for offer in ranked if self._every or offer not in once[_MOST_ISOLATED:]]
+
+    @property
+    def leads(self) -> tuple[Lead, ...]:
+        return tuple(sorted(self._leads, key=lambda lead: -len(lead.sessions)))
+
+    @property
+    def dropped(self) -> tuple[Dropped, ...]:
+        ranked = sorted(self._doubted, key=lambda pair: -pair[0])
+        return tuple(dict.fromkeys(dropped for _, dropped in ranked))
+
+    def add(
+        self,
+        analysis: Analysis,
+        project: str | None,
+        problems: Sequence[Problem],
+        in_scope: Collection[str],
+    ) -> None:
+        setting = story.Setting(analysis.by_id, in_scope, analysis.unit)
+        tells_isolated = len(in_scope) <= FEW_SESSIONS or analysis.unit == "log" or self._every
+        for problem in problems:
+            count = len(problem.sessions)
+            if not any(name in in_scope for name in problem.sessions):
+                continue
+            if problem.doubt == "unexplained":
+                self._leads.append(story.lead(describe(problem).title, problem, setting))
+            elif problem.doubt:
+                self._doubted.append((count, story.dropped(describe(problem).title, problem)))
+            elif count > 1 or tells_isolated:
+                self._assess(analysis, project, problem, setting)
+
+    def _recognises(self, entry: Entry, problem: Problem) -> bool:
+        """Ids change as a history grows; an entry is known by covering half of the problem."""
+        seen = problem.observations
+        if signature := entry.definition:
+            return 2 * sum(map(signature.covers, seen)) >= len(seen)
+        sessions = {s.id: s for part in self._records.parts_of(entry) for s in part.sessions}
+        events = (sessions[o.session].events[o.position] for o in seen if o.session in sessions)
+        return 2 * sum(matcher.is_hit(entry.matcher, event) for event in events) >= len(seen)
+
+    def _known(self, name: str, project: str | None, problem: Problem) -> Entry | None:
+        is_lesson = problem.form == "note"
+        live = [
+            entry
+            for entry in reversed(self._entries)
+            if entry.state != "undone"
+            and entry.is_lesson == is_lesson
+            and entry.applies_in(project)
+        ]
+        same = (entry for entry in live if entry.id == name)
+        alike = (entry for entry in live if self._recognises(entry, problem))
+        return next(same, None) or next(alike, None)
+
+    def _assess(
+        self, analysis: Analysis, project: str | None, problem: Problem, setting: story.Setting
+    ) -> None:
+        name, tried_at, remark = analysis.id_of(problem), None, None
+        if entry := self._known(name, project, problem):
+            reason = settled(entry)
+            verdict = None if reason else verdict_on(entry, entry.attempts[-1], self._records)
+            remark = reason or (verdict and _standing(entry, verdict))
+            if verdict is None or verdict.name != "not_working":
+                self._drop(problem, remark or "")
+                return
+            # Under the ledger's id, a stronger fix joins the entry of the one that failed.
+            name, tried_at = entry.id, entry.attempts[-1].applied_at
+        proposal = propose(problem, analysis.workspace, tried_at)
+        checked = gate.check(proposal, analysis.workspace, analysis.has_worked)
+        tried = {attempt.fix.artifact for attempt in entry.attempts} if entry else set()
+        checked = checked._replace(fixes=tuple(f for f in checked.fixes if f.artifact not in tried))
+        finding = story.tell(name, problem, checked, setting)
+        adjustment = " ".join(filter(None, (remark, finding.adjustment))) or None
+        projects = (project,) if project else finding.projects
+        finding = replace(finding, adjustment=adjustment, projects=projects)
+        if problem.form == "note" and describe(problem).drafts and not finding.fix and not entry:
+            self._drop(problem, finding.no_fix_reason or "")
+            return
+        offer = Offer(
+            self._entry_for(finding, project, problem), finding.fix, finding, self._records
+        )
+        self._ranked.append((_rank(finding, problem, analysis), offer))
+
+    def _drop(self, problem: Problem, reason: str) -> None:
+        self._doubted.append((len(problem.sessions), Dropped(describe(problem).title, reason)))
+
+    def _entry_for(self, finding: Finding, project: str | None, problem: Problem) -> Entry:
+        """As the ledger would know it. Its attempts show `apply` if another run came first."""
+        entry = Entry(
+            id=finding.id,
+            project=project,
+            title=finding.title,
+            kind=KINDS[problem.form],
+            signature=problem.signature,
+            seen_in=finding.projects,
+            source=self._sources[0] if self._sources else None,
+            more_sources=self._sources[1:],
+            whole_source=self._whole,
+        )
+        known = stored(entry, self._entries)
+        return replace(entry, attempts=known.attempts) if known else entry
+
+
+def _rank(finding: Finding, problem: Problem, analysis: Analysis) -> tuple[object, ...]:
+    """Facts about the project, then the agent's slips, then what has stopped, then trifles."""
+    latest = analysis.observed[-1].at or 0
+    is_slip = problem.observations[-1].about == "slip"
+    weight = ranking.weight(problem, latest) * (1 if finding.fix else 0.5)
+    stopped = ranking.clean_run(problem) > 0
+    return not finding.recurring, finding.trifle, stopped, is_slip, -weight, finding.id

@@ -1,0 +1,127 @@
+"""The histories and logs that one command needs, each read and analysed once."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from unreflected_daemon.agents.workspace import Workspace
+from unreflected_daemon.app.analysis import Analysis, analyse
+from unreflected_daemon.app.logs import read_logs
+from unreflected_daemon.app.workspace import load_workspace
+from unreflected_daemon.backlog.nearby import count_repository
+from unreflected_daemon.evidence.notes import Log, observe_log
+from unreflected_daemon.fixes.model import Entry
+from unreflected_daemon.problems.lessons import lesson_problems
+from unreflected_daemon.problems.signature import Record
+from unreflected_daemon.sessions.library import History, Summary, find_sessions
+from unreflected_daemon.sessions.model import Session
+from unreflected_daemon.support import paths
+from unreflected_daemon.support.config import Config
+from unreflected_daemon.support.errors import Notice, cause
+
+Sources = tuple[str, ...]
+
+
+class Part:
+    """The sessions of one project. Nothing is loaded before it is asked for."""
+
+    def __init__(
+        self,
+        history: History,
+        project: str | None,
+        folder: str | None,
+        summaries: list[Summary],
+        sources: Sources,
+    ) -> None:
+        """`folder` takes the fixes: the project or its worktree; None for the user's own."""
+        self.project, self.summaries = project, summaries
+        self._history, self._folder, self._sources = history, folder, sources
+
+    @functools.cached_property
+    def workspace(self) -> Workspace:
+        return load_workspace(self._folder, (each.agent for each in self.summaries))
+
+    @functools.cached_property
+    def analysis(self) -> Analysis:
+        question, load = (self.project, self._sources), self._history.load
+        return analyse(question, self.project, self.workspace, self.summaries[::-1], load)
+
+    @functools.cached_property
+    def sessions(self) -> list[Session]:
+        return self._history.load(self.summaries)
+
+
+def analyse_logs(logs: Sequence[Log], workspace: Workspace) -> Analysis:
+    observed = [observe_log(log, workspace.root) for log in sorted(logs, key=lambda log: log.at)]
+    return Analysis(workspace, observed, lesson_problems(Record(observed)), unit="log")
+
+
+class Records:
+    def __init__(
+        self, config: Config, quiet: float = 0, progress: Callable[[int, int], None] | None = None
+    ) -> None:
+        """`quiet` and `progress` are those of `find_sessions`."""
+        self.config, self._quiet, self._progress = config, quiet, progress
+        self._histories: dict[tuple[str | None, Sources], tuple[History, list[Part]]] = {}
+        self._notices: list[Notice] = []
+        self.lessons = functools.cache(self._lessons)
+
+    @property
+    def warnings(self) -> list[Notice]:
+        read = (notice for history, _ in self._histories.values() for notice in history.warnings)
+        return list(dict.fromkeys([*self.config.warnings, *read, *self._notices]))
+
+    def warn(self, notices: Iterable[Notice]) -> None:
+        self._notices += notices
+
+    def history(self, project: str | None, sources: Sources = ()) -> tuple[History, list[Part]]:
+        """One project's sessions as one part; or with None every project's, a part for each."""
+        if (project, sources) not in self._histories:
+            history = find_sessions(
+                project,
+                self.config.sessions,
+                sources=sources,
+                progress=self._progress,
+                quiet=self._quiet,
+            )
+            self._histories[project, sources] = history, _parts(history, project, sources)
+        return self._histories[project, sources]
+
+    def parts_of(self, entry: Entry) -> list[Part]:
+        """The sessions by which a fix is judged, whichever command asks."""
+        project, sources = entry.project, entry.sources
+        among_all = (None, sources) in self._histories or bool(sources)
+        try:
+            if entry.whole_source or not (project and among_all):
+                return self.history(project, sources)[1]
+            parts = self.history(None, sources)[1]
+        except OSError as error:
+            message = f"{cause(error)}; its sessions are not counted"
+            self.warn([Notice("source_unreadable", error.filename, message)])
+            return []
+        return [
+            part
+            for part in parts
+            if part.project
+            and (entry.is_of(part.project) or paths.is_within(part.project, project))
+        ]
+
+    def _lessons(self, project: str) -> Analysis:
+        logs, warnings = read_logs(project, count_repository(project, self.config.logs.also).logs)
+        self.warn(warnings)
+        agents = [each.agent for each in self.history(project)[0].summaries] if logs else []
+        return analyse_logs(logs, load_workspace(project, agents))
+
+
+def _parts(history: History, project: str | None, sources: Sources) -> list[Part]:
+    if project is not None:
+        return [Part(history, history.project or project, project, history.summaries, sources)]
+    grouped: dict[str | None, list[Summary]] = defaultdict(list)
+    for summary in history.summaries:
+        # An export that names no project is taken to be about the one that the user is in.
+        grouped[summary.project or (paths.resolve_project(None) if sources else None)].append(
+            summary
+        )
+    return [Part(history, place, place, own, sources) for place, own in grouped.items()]

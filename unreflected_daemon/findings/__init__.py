@@ -1,1 +1,0 @@
-"""Pure detectors, the critique pass and fix drafts. Reads no file."""

@@ -1,1 +1,0 @@
-"""Turns plans into text that is ready to paste, at the place where the agent will read it."""

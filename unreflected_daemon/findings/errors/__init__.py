@@ -1,1 +1,0 @@
-"""From a failed call to its cause, and from what followed to its remedy."""

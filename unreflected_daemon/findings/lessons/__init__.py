@@ -1,1 +1,0 @@
-"""What free Markdown logs say was learned, decided or left open, and what of it recurs."""

@@ -1,0 +1,1 @@
+"""Observations as problems: grouped, counted, doubted and ranked. Pure, and without prose."""

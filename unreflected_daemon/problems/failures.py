@@ -1,0 +1,219 @@
+"""Failures, grouped by their message and by their cure, and doubted."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from unreflected_daemon.evidence.commands import CHECKS
+from unreflected_daemon.evidence.episodes import named_in
+from unreflected_daemon.evidence.failures import ASTRAY, SANDBOXED, STRAY
+from unreflected_daemon.evidence.masking import mark, shared_wording
+from unreflected_daemon.evidence.observation import Episode, Observation, ran
+from unreflected_daemon.problems.cures import PROOF, proven_cure
+from unreflected_daemon.problems.problem import Cure, Doubt, Form, Problem, commonest, problem_of
+from unreflected_daemon.problems.signature import Record, Signature, sessions_of
+from unreflected_daemon.support.times import DAY, HOUR
+
+HABIT = 3  # sessions; without a cure to confirm it, what shows in two could be chance
+# A linter is there to catch things, and an edit misses now and then. Only what strikes this share
+# of the sessions exposed says something about the project.
+_OFTEN = 0.2
+_OFTEN_FOR_A_SLIP = 0.3
+
+
+def episodes(observations: Sequence[Observation]) -> list[Episode]:
+    return [each.episode for each in observations if each.episode]
+
+
+def _causes(record: Record) -> list[Observation]:
+    """For each failure, its broken rules, and its best line that passing runs do not print too."""
+    failures = record.of_sort("failure")
+    failing = Counter(m for _, m in {(each.session, mark(each.quote)) for each in failures})
+    passing = Counter(m for session in record.observed for m in session.printed if m in failing)
+    seen: set[tuple[str, int]] = set()
+    causes = []
+    for each in failures:
+        is_noise = 2 * passing[mark(each.quote)] >= failing[mark(each.quote)]
+        is_stray = each.keys[0].startswith(STRAY)
+        if not is_noise and (each.label or (each.session, each.position) not in seen):
+            causes.append(each)
+            seen.update([] if is_stray else [(each.session, each.position)])
+    return causes
+
+
+def _problem(record: Record, form: Form, keys: Sequence[str]) -> Problem:
+    hits = record.hits(Signature("failure", tuple(keys)))
+    cure = proven_cure(record, hits) if form == "failure" else None
+    runs = [episode.failed for episode in episodes(hits)]
+    # Once the agent knows better it runs the cure, or, where there is none, something unknown.
+    runs += [e.worked for e in episodes(hits) if e.worked and cure]
+    avoidable = hits[0].about == "setup" and not hits[0].label and not (cure and cure.steps)
+    unknown = (avoidable and (hits[0].personal or runs[0].job == "read")) or SANDBOXED in keys
+    occasions = () if unknown else tuple(sorted({ran(run.purpose) for run in runs}))
+    problem = problem_of(record, form, Signature("failure", tuple(keys), occasions=occasions))
+    return replace(problem, cure=cure)
+
+
+def _is_outage(observations: Sequence[Observation]) -> bool:
+    times = [each.at for each in observations if each.at is not None]
+    return len(times) == len(observations) > 1 and max(times) - min(times) < HOUR
+
+
+def _is_in_progress(problem: Problem) -> bool:
+    """Whether it was a step of the work: edits ended it, or it lasted no longer than a day's."""
+    seen = problem.observations
+    ended = sessions_of(each for each in seen if each.episode and each.episode.difference == "edit")
+    amid = sessions_of(
+        each for each in seen if each.follow_up or (each.episode and each.episode.edited)
+    )
+    lasting = (seen[-1].at or 0) - (seen[0].at or 0) > DAY and seen[-1].about != "test"
+    return 2 * len(ended if lasting else ended | amid) > len(problem.sessions)
+
+
+def _is_explained(record: Record, problem: Problem) -> bool:
+    """Without a cure, the message must prove the cause, or be the same each time and common."""
+    last, habit = problem.observations[-1], len(problem.sessions) >= HABIT
+    failed = episodes([last])[0].failed
+    blamed = [
+        word for word in failed.words if named_in(last.text.partition(": ")[2] or last.text, word)
+    ]
+    if blamed == [failed.purpose] and len(record.successes(failed.purpose)) > len(problem.sessions):
+        return False  # the program that it calls missing mostly runs
+    if last.means or last.about == "code":
+        return habit or (last.about == "setup" and bool(blamed))
+    is_command = len(last.keys) > 1  # what a tool answers is about the call, which is not kept
+    return habit and last.about == "unknown" and problem.share >= _OFTEN and is_command
+
+
+def _doubt(record: Record, problem: Problem) -> Doubt | None:
+    last, count = problem.observations[-1], len(problem.sessions)
+    if last.about == "routine":
+        return "routine"
+    if last.about == "service" and _is_outage(problem.observations):
+        return "outage"
+    if last.about == "slip":
+        return None if problem.share >= _OFTEN_FOR_A_SLIP and count > HABIT else "rare"
+    if problem.cure:
+        return "rare" if problem.name == ASTRAY and count < HABIT else None
+    runs = [episode.failed for episode in episodes(problem.observations)]
+    if not last.means and all(run.job in ("lookup", "search") for run in runs):
+        return "probe"
+    # An exception or a time limit that is met again on other tasks is no step of any of them.
+    is_trap = last.means and (last.about == "code" or last.label) and count >= HABIT
+    is_check = last.about in ("code", "test") or (
+        runs[-1].job in (*CHECKS, "vcs") and not last.personal
+    )
+    if is_check and not is_trap and _is_in_progress(problem):
+        return "in_progress"
+    return None if _is_explained(record, problem) else "unexplained"
+
+
+def _strays(record: Record, keys: list[str]) -> Iterator[Problem]:
+    """One file may be the project's own. Different ones in one folder are its by-products."""
+    changed = {name for session in record.observed for name in session.occasions}
+    for key in keys:
+        problem = _problem(record, "stray", [key])
+        is_own = any(name.startswith(ran(f"edit {key.removeprefix(STRAY)}/")) for name in changed)
+        varies = len({each.text for each in problem.observations}) > 1
+        if len(problem.sessions) >= PROOF and varies and not is_own:
+            yield problem
+
+
+def _is_worth_knowing(rule: Problem) -> bool:
+    """A hook's demand or a limit cannot be guessed. Any other rule must be broken often."""
+    is_hook = episodes(rule.observations)[0].failed.job == "edit"
+    often = rule.share >= _OFTEN and len(rule.sessions) >= HABIT
+    wording = shared_wording([each.text for each in rule.observations])
+    return is_hook or often or re.search(r"(?<![\w.])\d\d+\b", wording) is not None
+
+
+def _was_obeyed(episode: Episode) -> bool:
+    reworded = episode.difference == "words" and episode.failed.job == "vcs"
+    return episode.difference == "edit" or reworded
+
+
+def _checkers(record: Record, keys: list[str]) -> Iterator[Problem]:
+    """One problem for each checker, with those of its rules that are worth knowing."""
+    rules: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    for key in keys:
+        alone = _problem(record, "rules", [key])
+        if len(alone.sessions) >= PROOF:
+            checker = commonest(each.failed.purpose for each in episodes(alone.observations))
+            rules[checker, _is_worth_knowing(alone)].append(key)
+    for (checker, worth), own in rules.items():
+        if worth or (checker, True) not in rules:
+            problem = _problem(record, "rules", own)
+            obeyed = sessions_of(
+                o for o in problem.observations if o.episode and _was_obeyed(o.episode)
+            )
+            cure = Cure(difference="edit", sessions=len(obeyed)) if obeyed else None
+            stands = worth and (cure or len(problem.sessions) >= HABIT)
+            yield replace(
+                problem, name=f"rules:{checker}", cure=cure, doubt=None if stands else "rare"
+            )
+
+
+def _by_message(record: Record, causes: list[Observation]) -> Iterator[Problem]:
+    """The widest groups first. Names may vary only where the cure, or another name, does not."""
+    narrow: dict[str, set[str]] = defaultdict(set)
+    for each in causes:
+        for key in each.keys[1:] if each.keys[0] not in (ASTRAY, SANDBOXED) else ():
+            narrow[key].add(each.keys[0])
+    for key in sorted((key for key in narrow if len(narrow[key]) > 1), key=len):
+        problem = _problem(record, "failure", [key])
+        cured = problem.cure and problem.cure.sessions >= max(PROOF, len(problem.sessions) / 2)
+        named = key.startswith("any:") and len(problem.sessions) >= HABIT
+        if (cured or (named and not _is_in_progress(problem))) and not _doubt(record, problem):
+            yield problem
+    counts = Counter(key for _, key in {(each.session, each.keys[0]) for each in causes})
+    lasts = {each.keys[0]: each for each in causes}
+    for each in sorted(lasts.values(), key=lambda each: each.keys[0] not in (ASTRAY, SANDBOXED)):
+        # What was seen once is an isolated issue only if the message and the cure are both plain.
+        plain = each.about == "setup" and each.means and each.episode and each.episode.worked
+        if counts[each.keys[0]] > 1 or plain:
+            problem = _problem(record, "failure", each.keys[:1])
+            yield replace(problem, doubt=_doubt(record, problem))
+
+
+def _same_cure(problem: Problem) -> object:
+    cure, failed = problem.cure, episodes(problem.observations)[0].failed
+    if cure is None or problem.doubt:
+        return problem.name
+    if cure.difference in ("return", "sandbox"):
+        return cure.difference
+    if cure.difference == "words" and (cure.removed or cure.added):
+        return failed.words[0], cure.removed or cure.added
+    if cure.difference not in ("first", "folder"):
+        return problem.name
+    return cure.names, tuple(step.words for step in cure.steps)
+
+
+def _merged(record: Record, problems: list[Problem]) -> Iterator[Problem]:
+    same: dict[object, list[Problem]] = defaultdict(list)
+    for problem in problems:
+        same[_same_cure(problem)].append(problem)
+    for parts in same.values():
+        parts.sort(key=lambda part: part.observations[0].at or 0)
+        whole = _problem(record, "failure", [part.name for part in parts]) if parts[1:] else None
+        yield from [whole] if whole and whole.cure else parts
+
+
+def failure_problems(record: Record) -> list[Problem]:
+    causes = _causes(record)
+    keys = list(dict.fromkeys(each.keys[0] for each in causes))
+    plain = [each for each in causes if not each.keys[0].startswith((STRAY, "rule:"))]
+    told: set[tuple[str, int]] = set()
+    kept = []
+    for problem in (
+        *_strays(record, [key for key in keys if key.startswith(STRAY)]),
+        *_by_message(record, plain),
+    ):
+        calls = {(each.session, each.position) for each in problem.observations}
+        if 2 * len(calls & told) < len(calls) or problem.observations[0].label:
+            kept.append(problem)
+            told |= set() if problem.doubt else calls
+    return [*_merged(record, kept), *_checkers(record, [k for k in keys if k.startswith("rule:")])]

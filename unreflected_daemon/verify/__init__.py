@@ -1,0 +1,1 @@
+"""The one gate from a proposal to a checked fix, whoever wrote it; and verdicts. Pure."""

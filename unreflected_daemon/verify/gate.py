@@ -1,0 +1,97 @@
+"""What may be written into a file that an agent obeys. A draft passes whole, or not at all."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from unreflected_daemon.advice.proposal import Proposal
+from unreflected_daemon.agents.changes import Fix
+from unreflected_daemon.agents.drafts import Check, Draft, Guard, Mend, Note, Procedure
+from unreflected_daemon.agents.placing import place
+from unreflected_daemon.agents.workspace import Workspace
+from unreflected_daemon.evidence.commands import step_of
+from unreflected_daemon.evidence.observation import Words
+from unreflected_daemon.support.quoting import CODE_SPAN, code
+from unreflected_daemon.support.redact import redact
+
+LONGEST_NOTE = 600  # characters; every session pays for them
+_RANDOM = re.compile(
+    r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b"
+    r"|(?<![A-Za-z\d])(?=[A-Za-z]*\d+[A-Za-z]+\d)(?=[a-z\d]*[A-Z])(?=[A-Z\d]*[a-z])[A-Za-z\d]{12,}"
+)
+_ONE_OCCASION = re.compile(r"(?:/private)?/(?:tmp|var/folders)/[\w.-]+|AppData[/\\]Local[/\\]Temp")
+_PLACEHOLDER = re.compile(
+    r"\b(?:TODO|TBD|FIXME)\b:?\s*(?:$|fill|add\b)|<(?:fill|insert|your)\b[^>]*>"
+)
+# An agent loads the file that `@name` names, runs what follows `!`, and skips a comment.
+_ACTIVE = re.compile(r"(?<![\w`])@[\w./~-]*\w|<!--")
+
+
+class Fault(NamedTuple):
+    code: str
+    message: str  # completes "The draft …"
+
+
+class Checked(NamedTuple):
+    proposal: Proposal
+    fixes: tuple[Fix, ...]  # the lightest first
+    faults: tuple[Fault, ...] = ()
+
+
+def faults_in(text: str) -> Iterator[Fault]:
+    if "REDACTED" in text or redact(text) != text:
+        yield Fault("secret", "holds a secret, which has no place in a shared file")
+    elif found := _RANDOM.search(text):
+        yield Fault(
+            "random_value", f"holds a random-looking value that starts {code(found[0][:4])}"
+        )
+    unseen = (char for char in text if char not in "\n\t" and unicodedata.category(char)[0] == "C")
+    if char := next(unseen, None):
+        yield Fault("invisible", f"holds the invisible character U+{ord(char):04X}")
+    if found := _ONE_OCCASION.search(text):
+        yield Fault("one_occasion", f"names {code(found[0])}, which belongs to one occasion")
+    if found := _PLACEHOLDER.search(text):
+        yield Fault("placeholder", f"holds the placeholder {code(found[0])}")
+    if found := _ACTIVE.search(CODE_SPAN.sub("", text)):
+        yield Fault("active_text", f"holds {code(found[0])} outside backticks, which agents act on")
+
+
+def command_faults(words: Words, has_worked: Callable[[Words], bool]) -> Iterator[Fault]:
+    shown = code(" ".join(words))
+    if drastic := step_of(words).drastic:
+        yield Fault(
+            "drastic", f"would recommend {code(drastic)}, which destroys work or skips a safeguard"
+        )
+    elif not has_worked(words):
+        yield Fault("untried", f"would recommend {shown}, which no session ran with success")
+
+
+def _texts(draft: Draft) -> Iterable[str]:
+    if isinstance(draft, Procedure):
+        return (draft.description, *draft.steps)
+    if isinstance(draft, Guard):
+        return (draft.message,)
+    if isinstance(draft, Check):
+        return (f"`{draft.command}`",)
+    return (draft.text or "",)
+
+
+def _draft_faults(draft: Draft) -> Iterator[Fault]:
+    for text in _texts(draft):
+        yield from faults_in(text)
+    if isinstance(draft, Note | Mend) and len(draft.text or "") > LONGEST_NOTE:
+        yield Fault("too_long", f"is longer than {LONGEST_NOTE} characters")
+
+
+def check(proposal: Proposal, workspace: Workspace, has_worked: Callable[[Words], bool]) -> Checked:
+    """`has_worked` tells whether a command that opens with these words ever succeeded."""
+    commands = proposal.recommends if proposal.drafts else ()
+    faults = (
+        *(fault for draft in proposal.drafts for fault in _draft_faults(draft)),
+        *(fault for words in commands for fault in command_faults(words, has_worked)),
+    )
+    placed = () if faults else (place(workspace, draft) for draft in proposal.drafts)
+    return Checked(proposal, tuple(filter(None, placed)), tuple(dict.fromkeys(faults)))
