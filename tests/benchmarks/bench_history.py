@@ -41,7 +41,9 @@ def measure(scratch):
             f"from nothing against {peer}", seconds["from nothing"] / seconds[peer], "×", limit
         )
 
-    larger = {f"tenfold {name}": each for name, each in _runs(corpus.tenfold_home(scratch)).items()}
+    larger = {
+        f"tenfold {name}": each for name, each in _runs(corpus.multiplied_home(scratch, 10)).items()
+    }
     times = race({**_runs(home), **larger}, rounds=3)
     for name in _runs(home):
         ratio = times[f"tenfold {name}"].seconds / times[name].seconds

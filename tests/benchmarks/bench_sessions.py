@@ -28,7 +28,8 @@ def measure(scratch):
         yield Row(f"{name} against bare json.loads", ratio, "×", limit)
 
     larger = {
-        f"tenfold {name}": each for name, each in _reads(corpus.tenfold_home(scratch)).items()
+        f"tenfold {name}": each
+        for name, each in _reads(corpus.multiplied_home(scratch, 10)).items()
     }
     times = race({**_reads(home), **larger}, rounds=3)
     for name in _reads(home):

@@ -57,13 +57,13 @@ def _as_copy(data, number):
     return data.replace(b'"msg_', b'"msg%d' % number).replace(b'"toolu_', b'"toolu%d' % number)
 
 
-def tenfold_home(scratch):
-    """A home folder with ten times the sessions, in the same projects."""
-    home, original = scratch / "corpus-tenfold", projects(corpus_home(scratch))
+def multiplied_home(scratch, times):
+    """A home folder with so many times the sessions, in the same projects."""
+    home, original = scratch / f"corpus-{times}", projects(corpus_home(scratch))
     if not home.exists():
         for path in original.rglob("*.jsonl"):
             name, data = bytes(path.relative_to(original)), path.read_bytes()
-            for number in range(10):
+            for number in range(times):
                 renamed = _as_copy(name, number).decode().replace("/agent-", f"/agent-{number}")
                 copy = projects(home) / renamed
                 copy.parent.mkdir(parents=True, exist_ok=True)

@@ -144,3 +144,8 @@ def test_the_status(unreflected, home):
     assert (project["path"], project["unreflected"]) == (f"{home}/app", ["2026-03-02.md"])
     assert (project["unreviewed_sessions"], project["open_findings"]) == (1, 2)
     assert "1 unreflected log" in unreflected("status").out
+
+
+def test_sessions_whose_transcripts_are_gone_can_be_searched(unreflected):
+    hits = json.loads(unreflected("search", "--all", "--json", "pytest: command not found").out)
+    assert ("first", 2) in [(hit["session"], hit["line"]) for hit in hits["hits"]]

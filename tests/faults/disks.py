@@ -29,6 +29,7 @@ def _commands(home, project, fix):
         ("status",),
         ("sessions", project),
         ("sessions", project, "--show", "late"),
+        ("search", "test", *here),
         ("history", project),
         ("mood", project, "--stdout"),
         ("brief", project, "--for", "mood"),

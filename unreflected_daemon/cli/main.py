@@ -19,6 +19,7 @@ COMMANDS = {
     "history": "find what keeps going wrong in past sessions, and draft the fixes",
     "fix": "apply, undo, dismiss or list fixes",
     "sessions": "list the agents' sessions, or show one",
+    "search": "find prompts, commands, errors and replies in past sessions",
     "mood": "write how the past week felt to memory/context/reflection.md",
     "brief": "print the evidence as plain text, for a model to read",
     "mark": "record logs as reflected, or a session as reviewed",

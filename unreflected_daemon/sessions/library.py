@@ -18,6 +18,7 @@ from unreflected_daemon.sessions.readers.base import stem
 from unreflected_daemon.sessions.redacting import redact_again
 from unreflected_daemon.sessions.refresh import Progress, Refresh
 from unreflected_daemon.sessions.running import busy_ids, running_ids
+from unreflected_daemon.sessions.search.database import erase
 from unreflected_daemon.sessions.store import SourceState, Store, explain, recovering, store_path
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.config import SessionSettings
@@ -36,6 +37,7 @@ class History:
         self.summaries: list[Summary] = []  # newest first
         self.warnings: list[Notice] = []
         self.searched: list[str] = []
+        self.files: list[str] = []  # those that were found, apart from running sessions'
         self.running = 0  # sessions left out because they have not ended
         # The main checkout, at its present place. None for all projects, or for named sources.
         self.project = None if sources or not project else Project(project).path
@@ -79,6 +81,7 @@ class History:
             is_orphan = entry.path in lost or entry[:2] in gone
             is_old = (entry.head.ended_at or oldest) < oldest
             (expired if is_named or (is_orphan and is_old) else kept).append(entry)
+        erase(f"{entry.head.agent} {entry.head.id}" for entry in expired)
         self._store.delete(expired, lost - {entry.path for entry in kept})
         return kept
 
@@ -108,6 +111,7 @@ class History:
             for source in live
             if refresh.concerns(source, discovery.first_cwd(source.path))
         }
+        self.files = [path for source in ended for path in (source.path, *source.companions)]
         self.searched, self.running = found.searched, len(left_out)
         if asked and not self.summaries:
             self._elsewhere |= {each.unread_in for each in states.values() if each.unread_in}

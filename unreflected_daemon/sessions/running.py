@@ -63,10 +63,15 @@ def _is_alive(pid: object, started: object) -> bool:
     return fields[0] != "Z" and (not str(started).isdigit() or fields[19] == str(started))
 
 
+def folder() -> str:
+    """Claude Code keeps a file here for each session, until it ends."""
+    return os.path.join(claude.root(), "sessions")
+
+
 def running_ids() -> set[str]:
     ids = {os.environ.get(name, "") for name in _ID_VARIABLES}
     ids.add(stem(os.environ.get("CURSOR_TRANSCRIPT_PATH", "")))
-    for path in files_under(os.path.join(claude.root(), "sessions"), (".json",)):
+    for path in files_under(folder(), (".json",)):
         with contextlib.suppress(OSError):
             record = as_dict(jsonl.load(path, files.MB))
             if _is_alive(record.get("pid"), record.get("procStart")):

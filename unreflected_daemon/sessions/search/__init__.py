@@ -1,0 +1,1 @@
+"""The search index. Asking it imports no reader and no model, so that a search starts quickly."""
