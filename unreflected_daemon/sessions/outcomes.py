@@ -48,6 +48,7 @@ _NOT_RUN = (
 )
 _QUICKLY_SEARCHED = 2000  # characters; more take longer to search than the line takes to parse
 _START_LINES = 8
+_MOST_COMPLAINTS = 20  # each is looked for in the command, and a log may quote thousands
 _TOOL_ERROR = (
     r"(?i)\s*(?:<tool_use_error>|error\b|\w+error:|failed\b|ENOENT|EACCES|unknown skill"
     r"|file (?:does not exist|not found|has not been read)|string to replace not found"
@@ -59,7 +60,7 @@ def _shell_complains(command: str, text: str) -> bool:
     """Whether the shell objected to this very line, and not to one that the output quotes."""
     if "sh:" not in text and "(eval):" not in text:
         return False
-    for speaker, said in re.findall(_SHELL_SAYS, text):
+    for speaker, said in re.findall(_SHELL_SAYS, text)[:_MOST_COMPLAINTS]:
         shape = shape_of(command)
         if re.search(_UNPARSED, said) and not shape.only_views:
             return True

@@ -177,6 +177,12 @@ def as_count(value: object) -> int:
     return value if type(value) is int and abs(value) < 2**62 else 0
 
 
+def as_exit_code(value: object) -> int | None:
+    """However it is spelt. What is no number must not pass for 0, which says that all went well."""
+    spelt = re.fullmatch(r"(-?[0-9]{1,10})(?:\.0)?", str(value))
+    return int(spelt[1]) if spelt else None
+
+
 def text_of(content: object) -> str:
     """The text of a message's content: a string, one block, or a list of blocks."""
     if type(content) is str:

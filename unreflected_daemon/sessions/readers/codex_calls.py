@@ -11,13 +11,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from unreflected_daemon.sessions import outcomes, tools
 from unreflected_daemon.sessions.builder import Builder
 from unreflected_daemon.sessions.model import ToolCall
 from unreflected_daemon.sessions.readers import codex_results as results
-from unreflected_daemon.sessions.readers.base import as_count, as_dict, as_list, as_text, text_of
+from unreflected_daemon.sessions.readers.base import (
+    as_dict,
+    as_exit_code,
+    as_list,
+    as_text,
+    text_of,
+)
 from unreflected_daemon.sessions.readers.codex_results import Result
 from unreflected_daemon.sessions.readers.codex_script import calls_in
 from unreflected_daemon.support.redact import redact
@@ -51,7 +57,7 @@ def _remember(table: dict[str, T], key: str, value: T) -> None:
 def _folder(place: str) -> str:
     if not place.startswith("file://"):
         return place
-    return re.sub(r"^/(?=[A-Za-z]:/)", "", unquote(urlsplit(place).path))
+    return re.sub(r"^/(?=[A-Za-z]:/)", "", unquote(place.removeprefix("file://")))
 
 
 def _only(calls: list[ToolCall]) -> ToolCall | None:
@@ -238,11 +244,11 @@ class Calls:
         if call is None or call.outcome == "cancelled":
             return
         self.out.place(call, _folder(as_text(event.get("cwd"))) or call.inputs.get("cwd", ""))
-        text, code = as_text(event.get("aggregated_output")), event.get("exit_code")
+        text, code = as_text(event.get("aggregated_output")), as_exit_code(event.get("exit_code"))
         if declined:
             outcomes.refuse(call, text)
         elif code is not None:
-            self._settle(call, Result(text, as_count(code)))
+            self._settle(call, Result(text, code))
 
     def patched(self, event: dict[str, Any]) -> None:
         """An event that tells of a patch which was found sound."""

@@ -9,7 +9,7 @@ from unreflected_daemon.sessions import outcomes
 from unreflected_daemon.sessions.builder import Builder
 from unreflected_daemon.sessions.model import ToolCall
 from unreflected_daemon.sessions.readers import jsonl
-from unreflected_daemon.sessions.readers.base import as_count, as_dict, as_list, as_text
+from unreflected_daemon.sessions.readers.base import as_dict, as_exit_code, as_list, as_text
 
 _HEADER = (
     r"(?:(?:Exit code|Wall time|Total output lines|Chunk ID|Original token count|Command): .*\n"
@@ -41,7 +41,7 @@ class Result(NamedTuple):
 def _from_fields(fields: dict[str, Any]) -> Result:
     code = fields.get("exit_code", as_dict(fields.get("metadata")).get("exit_code"))
     if code is not None:
-        return Result(as_text(fields.get("output")), as_count(code))
+        return Result(as_text(fields.get("output")), as_exit_code(code))
     process = fields.get("session_id")
     return Result(as_text(fields.get("output")), None, None if process is None else str(process))
 
