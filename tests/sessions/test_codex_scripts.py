@@ -121,6 +121,11 @@ def test_what_a_failed_script_threw(source, error, expected):
     assert error.endswith(session.calls[0].output)
 
 
+@pytest.mark.parametrize(("code", "outcome"), [("2", "failed"), (2.0, "failed"), ("0", "ok")])
+def test_an_exit_code_in_another_spelling(code, outcome):
+    assert outcomes(read(*script(1, runs("make"), ran("make", code)))) == [("make", outcome)]
+
+
 def test_a_patch_counts_once():
     told = event("item_completed", item={"type": "FileChange", "changes": {f"{PROJECT}/a": {}}})
     session = read(*script(1, "tools.apply_patch('*** Update File: a\\n')", told))

@@ -18,6 +18,7 @@ from unreflected_daemon.sessions.readers.base import (
     Reading,
     as_count,
     as_dict,
+    as_exit_code,
     as_list,
     as_text,
     moment,
@@ -91,8 +92,7 @@ def _tool(out: Builder, tool: Json, context: int) -> None:
     text = text or as_text(tool.get("error")) or ("" if result else as_text(tool.get("result")))
     text = out.without_hints(text)
     states = tool.get("status"), as_dict(tool.get("additionalData")).get("status")
-    code = result.get("exitCodeV2", result.get("exitCode"))
-    call.exit_code = None if code is None else as_count(code)
+    call.exit_code = code = as_exit_code(result.get("exitCodeV2", result.get("exitCode")))
     if tool.get("userDecision") == "rejected" or result.get("rejected") is True:
         outcomes.refuse(call, text)
     elif "cancelled" in states:

@@ -9,7 +9,14 @@ from unreflected_daemon.sessions import excerpt, outcomes
 from unreflected_daemon.sessions.builder import Builder
 from unreflected_daemon.sessions.digest import Digest
 from unreflected_daemon.sessions.model import ToolCall
-from unreflected_daemon.sessions.readers.base import as_count, as_dict, as_list, as_text, moment
+from unreflected_daemon.sessions.readers.base import (
+    as_count,
+    as_dict,
+    as_exit_code,
+    as_list,
+    as_text,
+    moment,
+)
 from unreflected_daemon.sessions.readers.opencode_commands import command_in
 
 REFUSED = (
@@ -146,8 +153,8 @@ class Conversation:
             output = f"{output[: notes.start()].rstrip()}\n{notes[2]}{output[notes.end() :]}"
         if notes and "User aborted" in notes[2]:
             outcomes.refuse(call, output, cancelled=True)
-        elif type(code := metadata.get("exit")) is int:
-            call.exit_code = as_count(code)
+        elif (code := as_exit_code(metadata.get("exit"))) is not None:
+            call.exit_code = code
             outcomes.settle(call, output, code != 0)
         else:
             timed_out = metadata.get("timeout") or (notes and "timeout" in notes[2])
