@@ -111,6 +111,46 @@ def test_the_daemon_follows_the_setting_and_the_places(shop, dev, start_daemon):
     daemon.wait_for_count(0)
 
 
+LESSON = "# Till work today\n\n## Lessons\n\n- Restart the spooler before printing receipts.\n"
+
+
+def changes(unreflected, *project):
+    findings = json.loads(unreflected("reflect", "--json", *project).out)["findings"]
+    return {each["id"]: each["fix"]["changes"][0] for each in findings}
+
+
+def test_lessons_in_a_hidden_folder_go_to_the_roots_instructions(shop, unreflected, start_daemon):
+    instructions = write(shop / "AGENTS.md", "# Shop\n")
+    write(shop / "memory/log/a.md")
+    write(shop / ".ai/memory/log/a.md", LESSON)
+    assert start_daemon(shop).status()["totals"]["open_findings"] == 1
+    ((name, change),) = changes(unreflected).items()
+    assert change["path"] == str(instructions)
+    os.chdir(".ai")
+    assert changes(unreflected) == {name: change}
+    assert unreflected("fix", "apply", name, "--yes").code == 0
+    assert "spooler" in instructions.read_text()
+
+
+def test_reflect_offers_only_the_lesson_added_to_a_marked_file(shop, unreflected):
+    path = write(shop / "tasks/LESSONS.md", LESSON)
+    assert "tasks/lessons.md (1 file)" in unreflected("reflect").out
+    configure(ALSO)
+    unreflected("mark", "--all")
+    assert changes(unreflected) == {}
+    write(path, LESSON + "- Flush the price cache after every import.\n")
+    (change,) = changes(unreflected).values()
+    assert "price cache" in change["draft"]
+
+
+def test_reflect_reads_the_places_as_soon_as_they_are_accepted(shop):
+    child = pexpect.spawn(UNREFLECTED[0], [*UNREFLECTED[1:], "reflect"])
+    child.expect_exact("in every project? [y/N]")
+    child.sendline("y")
+    child.expect_exact("Mark 4 logs as reflected?")
+    child.close(force=True)
+
+
 def test_doctor_gives_a_setting_that_finds_them(shop, dev, unreflected, waiting, home):
     write(dev / "lib/.git/HEAD")
     write(dev / "lib/memory/README.md")

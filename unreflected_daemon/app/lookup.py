@@ -10,6 +10,7 @@ from unreflected_daemon.app.history import review_history
 from unreflected_daemon.app.offers import Offer
 from unreflected_daemon.app.records import Records, Sources
 from unreflected_daemon.app.scope import ScopeRequest
+from unreflected_daemon.backlog.nearby import working_root
 from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.fixes.model import Entry
 from unreflected_daemon.support.errors import UserError
@@ -92,9 +93,9 @@ class Lookup:
 
     def _open(self, project: str | None, sources: Sources) -> Iterator[Offer]:
         yield from self._history(project, sources)
-        if project and (logs := self._records.lessons(project)).problems:
+        if project and (logs := self._records.lessons(root := working_root(project))).problems:
             assessment = Assessment(self._records, self._entries)
-            assessment.add(logs, project, logs.problems, logs.by_id)
+            assessment.add(logs, root, logs.problems, logs.by_id)
             yield from assessment.offers
 
     def _read_history(self, project: str | None, sources: Sources) -> list[Offer]:

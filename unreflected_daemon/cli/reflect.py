@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from unreflected_daemon.app.backlog import MOST_PRESSING, Backlog, load_backlog, mark_covered
 from unreflected_daemon.app.offers import Offer
 from unreflected_daemon.app.records import Records
+from unreflected_daemon.backlog.nearby import working_root
 from unreflected_daemon.cli import ask, offer, preview
+from unreflected_daemon.cli.log_places import offer_places
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.progress import progress_bar
 from unreflected_daemon.cli.screen import screen
@@ -29,9 +31,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    project, config = paths.resolve_project(args.project), load_config()
+    project, config = working_root(paths.resolve_project(args.project)), load_config()
     if os.path.isfile(project):
         raise UserError(f"{project} is a file; name the project's folder")
+    if not args.json and offer_places([project], config):
+        config = load_config()
     with progress_bar("Reading sessions") as progress:
         records = Records(config, progress=progress)
         backlog = load_backlog(project, records)

@@ -56,21 +56,6 @@ def share_out(
         return []
 
 
-def forked_map(work: Callable[[Share], Any], shares: Sequence[Share]) -> list[Any]:
-    """Results in order, made of plain tuples, lists and strings. Call it from a lone thread.
-
-    This process does the first share, and any that a child failed to do.
-    """
-    children = [_fork(work, share) for share in shares[1:]]
-    results = [work(shares[0])]
-    for share, child in zip(shares[1:], children, strict=True):
-        try:
-            results.append(marshal.loads(_output(*child) if child else b""))
-        except EOFError:
-            results.append(work(share))
-    return results
-
-
 def _fork(work: Callable[[Share], Any], share: Share) -> tuple[int, int] | None:
     """The child's id, and the pipe to which it writes its result."""
     read, write = os.pipe()

@@ -8,6 +8,7 @@ import os
 import time
 
 from unreflected_daemon.backlog.names import log_path
+from unreflected_daemon.backlog.nearby import working_root
 from unreflected_daemon.backlog.status import Status, add_session_counts, add_warnings
 from unreflected_daemon.daemon.nudging.policy import Topic
 from unreflected_daemon.daemon.surveying import news
@@ -104,7 +105,7 @@ class SessionSource:
         return {
             "config": self._config._replace(warnings=()),
             "quiet": self._quiet,
-            "log_projects": list(logs),
+            "log_projects": list(dict.fromkeys(map(working_root, logs))),
             "logs": [log_path(path, name) for path in logs for name in logs[path]],
         }
 
