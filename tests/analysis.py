@@ -51,7 +51,7 @@ def part_of(sessions, place=None):
 def review_of(sessions, place=None, last=None):
     """As `history --scope all` does, with the ledger in the test's home folder."""
     parts, records = [part_of(sessions, place)], Records(Config())
-    records.parts_of = lambda entry: parts
+    records.parts_of = lambda entry, here=None: parts
     return review_parts(parts[0].project, parts, ScopeRequest("all", last), records)
 
 

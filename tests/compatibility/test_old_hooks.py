@@ -38,7 +38,8 @@ def test_a_repair_is_offered_once_and_is_still_the_same_fix(unreflected, home, s
     path = install(project, sample, name)
     old, (before,) = path.read_text(), entry(project).attempts
     assert "`unreflected fix apply aaaaaa` repairs it" in unreflected("doctor").out
-    apply(project, repaired(entry(project)), day=9)
+    assert "is an old one" in unreflected("fix", "list", "--project", project).out
+    assert unreflected("fix", "apply", "aaaaaa", "-y", "--project", project).code == 0
     assert path.read_text() != old and kept in path.read_text()
     assert [each.applied_at for each in entry(project).attempts] == [before.applied_at]
     assert repaired(entry(project)) is None

@@ -13,6 +13,7 @@ from unreflected_daemon.app.records import Records, Sources
 from unreflected_daemon.app.verdicts import verdict_on
 from unreflected_daemon.fixes.ledger import stored
 from unreflected_daemon.fixes.model import Entry
+from unreflected_daemon.fixes.presence import in_force
 from unreflected_daemon.problems import ranking
 from unreflected_daemon.problems.problem import KINDS, Problem
 from unreflected_daemon.report import story
@@ -131,15 +132,20 @@ class Assessment:
         self, analysis: Analysis, project: str | None, problem: Problem, setting: story.Setting
     ) -> None:
         name, tried_at, remark = analysis.id_of(problem), None, None
+        here = analysis.workspace.root
         if entry := self._known(name, project, problem):
-            reason = settled(entry)
-            verdict = None if reason else verdict_on(entry, entry.attempts[-1], self._records)
-            remark = reason or (verdict and _standing(entry, verdict))
-            if verdict is None or verdict.name != "not_working":
-                self._drop(problem, remark or "")
+            if reason := settled(entry):
+                self._drop(problem, reason)
                 return
-            # Under the ledger's id, a stronger fix joins the entry of the one that failed.
-            name, tried_at = entry.id, entry.attempts[-1].applied_at
+            # Under the ledger's id, the next fix joins the entry of the one that failed or is gone.
+            name, entry = entry.id, in_force(entry, here)
+            remark = f"Fix {name} was applied, but is no longer in place."
+        if entry and entry.attempts:
+            verdict = verdict_on(entry, entry.attempts[-1], self._records, here)
+            remark, tried_at = _standing(entry, verdict), entry.attempts[-1].applied_at
+            if verdict.name != "not_working":
+                self._drop(problem, remark)
+                return
         proposal = propose(problem, analysis.workspace, tried_at)
         checked = gate.check(proposal, analysis.workspace, analysis.has_worked)
         tried = {attempt.fix.artifact for attempt in entry.attempts} if entry else set()

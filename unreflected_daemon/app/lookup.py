@@ -13,6 +13,8 @@ from unreflected_daemon.app.scope import ScopeRequest
 from unreflected_daemon.backlog.nearby import working_root
 from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.fixes.model import Entry
+from unreflected_daemon.fixes.presence import newest
+from unreflected_daemon.fixes.repairs import repaired
 from unreflected_daemon.support.errors import UserError
 from unreflected_daemon.support.paths import with_tilde
 
@@ -36,12 +38,15 @@ class Lookup:
         entry = self._entry(name, elsewhere=not self._pinned)
         if entry is None:
             return self._anywhere(name)
-        attempt = entry.attempts[-1] if entry.attempts else entry.undone
+        attempt = newest(entry, self._project)
         if entry.state == "dismissed" and not entry.attempts:
             raise UserError(f"{name} was dismissed; `unreflected fix undo {name}` brings it back")
+        if repair := repaired(entry, self._project):
+            return Offer(entry, repair, None, self._records)
         if not (attempt and attempt.unfinished):
             sources = self._sources or entry.sources
-            project = None if sources and not entry.whole_source else entry.project
+            project = self._project if entry.is_of(self._project) else entry.project
+            project = None if sources and not entry.whole_source else project
             found = self._finding(name, project, sources)
             if found:
                 return found
@@ -103,6 +108,6 @@ class Lookup:
         return review_history(project, request, self._records, sources, every=True).offers
 
 
-def has_stronger_fix(entry: Entry, records: Records) -> bool:
-    offer = Lookup(entry.project, (), records, pinned=True).to_apply(entry.id)
+def has_stronger_fix(entry: Entry, records: Records, here: str | None) -> bool:
+    offer = Lookup(here or entry.project, (), records, pinned=True).to_apply(entry.id)
     return offer.finding is not None and offer.fix is not None

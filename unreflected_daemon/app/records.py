@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
@@ -89,13 +90,18 @@ class Records:
             self._histories[project, sources] = history, _parts(history, project, sources)
         return self._histories[project, sources]
 
-    def parts_of(self, entry: Entry) -> list[Part]:
-        """The sessions by which a fix is judged, whichever command asks."""
+    def parts_of(self, entry: Entry, here: str | None = None) -> list[Part]:
+        """The sessions by which a fix is judged. `here` may be another checkout of its project."""
         project, sources = entry.project, entry.sources
         among_all = (None, sources) in self._histories or bool(sources)
         try:
-            if entry.whole_source or not (project and among_all):
+            if entry.whole_source or not project:
                 return self.history(project, sources)[1]
+            if not among_all:
+                folders = [here] if here and entry.is_of(here) else []
+                folders += [project] if os.path.isdir(project) or not folders else []
+                found = (part for folder in folders[::-1] for part in self.history(folder)[1])
+                return list({os.path.realpath(part.project or ""): part for part in found}.values())
             parts = self.history(None, sources)[1]
         except OSError as error:
             message = f"{cause(error)}; its sessions are not counted"

@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 from unreflected_daemon.app.records import Records
+from unreflected_daemon.fixes import presence
 from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.fixes.model import Attempt, Entry
 from unreflected_daemon.verify import matcher
@@ -15,28 +16,37 @@ from unreflected_daemon.verify.verdict import Exposure, Verdict, exposures, judg
 class FixStatus(NamedTuple):
     entry: Entry
     attempt: Attempt | None  # the newest; None for a finding that was only dismissed
-    verdict: Verdict | None
+    verdict: Verdict | None  # None also for a fix that is applied but not in place
+
+    @property
+    def in_place(self) -> bool:
+        return bool(self.entry.attempts and self.verdict)
 
     @property
     def paths(self) -> list[str]:
-        attempts = filter(None, (*self.entry.attempts, self.attempt))
+        attempts = filter(None, (*self.entry.attempts[:-1], self.attempt))
         return list(dict.fromkeys(change.path for one in attempts for change in one.fix.changes))
 
 
-def exposures_of(entry: Entry, records: Records) -> list[Exposure]:
+def exposures_of(entry: Entry, records: Records, here: str | None = None) -> list[Exposure]:
     signature = entry.definition
     if signature and entry.is_lesson and entry.project:
-        return exposures(signature, records.lessons(entry.project).record)
-    parts = records.parts_of(entry)
+        project = here if here and entry.is_of(here) else entry.project
+        return exposures(signature, records.lessons(project).record)
+    parts = records.parts_of(entry, here)
     if signature:
         return [seen for part in parts for seen in exposures(signature, part.analysis.record)]
     return matcher.exposures(entry.matcher, (each for part in parts for each in part.sessions))
 
 
-def verdict_on(entry: Entry, attempt: Attempt, records: Records) -> Verdict:
+def verdict_on(
+    entry: Entry, attempt: Attempt, records: Records, here: str | None = None
+) -> Verdict:
+    """`here` is the checkout in which the user asks."""
     until = math.inf if entry.attempts else entry.undone_at or math.inf
     unit = "log" if entry.is_lesson else "session"
-    return judge(exposures_of(entry, records), attempt.applied_at, attempt.before, until, unit)
+    seen = exposures_of(entry, records, here)
+    return judge(seen, attempt.applied_at, attempt.before, until, unit)
 
 
 def fix_verdicts(project: str | None, records: Records) -> list[FixStatus]:
@@ -47,8 +57,10 @@ def fix_verdicts(project: str | None, records: Records) -> list[FixStatus]:
     entries = [one for one in load_ledger() if project is None or one.applies_in(project)]
     statuses = []
     for entry in sorted(entries, key=lambda one: (one.project or "", one.sources)):
-        if attempt := entry.attempts[-1] if entry.attempts else entry.undone:
-            statuses.append(FixStatus(entry, attempt, verdict_on(entry, attempt, records)))
+        if attempt := presence.newest(entry, project):
+            is_judged = not entry.attempts or presence.in_place(entry, project)
+            verdict = verdict_on(entry, attempt, records, project) if is_judged else None
+            statuses.append(FixStatus(entry, attempt, verdict))
         elif entry.state == "dismissed":
             statuses.append(FixStatus(entry, None, None))
     return statuses

@@ -15,7 +15,7 @@ from unreflected_daemon.cli import ask, preview
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.screen import screen
 from unreflected_daemon.cli.source_option import add_source_option
-from unreflected_daemon.fixes import actions
+from unreflected_daemon.fixes import actions, repairs
 from unreflected_daemon.report.terminal import BOLD, DIM, GREEN, RED, clip
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.config import load_config
@@ -113,9 +113,11 @@ def _apply_one(proposal: Offer, args: argparse.Namespace) -> None:
 def _undo(args: argparse.Namespace) -> None:
     lookup = _lookup(args)
     for entry in [lookup.to_undo(name) for name in _ids(args)]:
-        now, writes = actions.undo_fix(entry, time.time())
+        now, writes = actions.undo_fix(entry, time.time(), _project(args))
         if writes:
-            print(f"Removed {entry.id} from {preview.files_of(writes)}.")
+            restores = any(write.edit.change.action in ("replace", "remove") for write in writes)
+            done = f"Undid {entry.id} in" if restores else f"Removed {entry.id} from"
+            print(f"{done} {preview.files_of(writes)}.")
         elif entry.attempts:
             print(f"Undid {entry.id}. Nothing of it was found to remove, so no file was changed.")
         elif entry.state == "dismissed":
@@ -170,12 +172,17 @@ def _print_status(status: FixStatus, project: str | None, records: Records) -> N
     print(" " * indent + inert(" · ".join([when or entry.state, *shown, *where])))
     if attempt and attempt.unfinished:
         preview.say(settled(entry) or "", indent, RED)
+    elif entry.attempts and not status.in_place:
+        again = f"`unreflected fix apply {entry.id}` puts it back."
+        preview.say(f"not in place: it is no longer in its files. {again}", indent, RED)
     elif verdict and entry.state == "applied":
         name = verdict.name.replace("_", " ")
         said = "; ".join(filter(None, (verdict.counts, verdict.missing)))
         preview.say(f"{name}: {said}", indent, _VERDICT_STYLES[verdict.name])
-        if verdict.name == "not_working" and has_stronger_fix(entry, records):
+        if verdict.name == "not_working" and has_stronger_fix(entry, records, project):
             preview.say(f"`unreflected fix apply {entry.id}` offers a stronger fix.", indent)
+    if repairs.repaired(entry, project):
+        preview.say(repairs.offer(entry), indent, RED)
 
 
 def _document(status: FixStatus) -> dict[str, object]:
@@ -189,6 +196,7 @@ def _document(status: FixStatus) -> dict[str, object]:
         "artifact": attempt and attempt.fix.artifact,
         "applied_at": attempt and iso(attempt.applied_at),
         "interrupted": attempt and attempt.unfinished,
+        "in_place": status.in_place,
         "paths": status.paths,
         "verdict": verdict and verdict.name,
         "missing": verdict and verdict.missing,

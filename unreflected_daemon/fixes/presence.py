@@ -38,6 +38,12 @@ def copies(entry: Entry, here: str | None = None) -> list[Attempt]:
     return [_moved(attempt, tree, folder) for folder in distinct.values()]
 
 
+def newest(entry: Entry, here: str | None) -> Attempt | None:
+    """The fix that is applied, or else was last undone, with its paths in `here` if possible."""
+    stored = entry.attempts[-1] if entry.attempts else entry.undone
+    return [stored, *copies(entry, here)][-1]
+
+
 def _moved(attempt: Attempt, old: str, new: str) -> Attempt:
     real_old, real_new = os.path.realpath(old), os.path.realpath(new)
     if real_old == real_new:
@@ -69,7 +75,16 @@ def made(attempt: Attempt) -> Iterator[bool]:
 
 def in_place(entry: Entry, here: str | None = None) -> bool:
     """Whether the newest fix is whole in some checkout. One that git or a tool took out is not."""
-    return bool(entry.attempts) and any(all(made(each)) for each in copies(entry, here))
+    if not entry.attempts:
+        return False
+    return entry.attempts[-1].fix.is_manual or any(all(made(one)) for one in copies(entry, here))
+
+
+def in_force(entry: Entry, here: str | None = None) -> Entry:
+    """The entry without its newest fixes, as far as they are not in place."""
+    while entry.attempts and not in_place(entry, here):
+        entry = replace(entry, attempts=entry.attempts[:-1])
+    return entry
 
 
 def is_gone(entry: Entry) -> bool:
