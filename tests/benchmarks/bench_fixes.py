@@ -25,8 +25,9 @@ def measure(scratch):
             command = [BIN / "unreflected", *words]
             return subprocess.run(command, env=env, cwd=project, capture_output=True).stdout
 
-        write(project / "CLAUDE.md", text)
-        found = json.loads(run("history", "--json"))["findings"][0]["id"]
+        finding = json.loads(run("history", "--json"))["findings"][0]
+        found, path = finding["id"], write(finding["fix"]["changes"][0]["path"], text)
         apply = [BIN / "unreflected", "fix", "apply", found, "--yes", "--project", project]
         command = Command(apply, env, lambda run=run, found=found: run("fix", "undo", found))
         yield Row(name, race({name: command}, rounds=3)[name].seconds, "s", 2)
+        assert path.read_text() != text, "the fix went to another file"
