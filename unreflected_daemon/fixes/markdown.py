@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import bisect
 import difflib
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 
 from unreflected_daemon.support.markdown import (
@@ -26,8 +26,9 @@ _NEIGHBOURS = 4  # lines on each side, which reach past a blank line, a heading 
 
 def line_end(text: str) -> str:
     """The line end that most of the text uses."""
-    ends = Counter(re.findall(r"\r\n|\r|\n", text))
-    return ends.most_common(1)[0][0] if ends else "\n"
+    pairs = text.count("\r\n")
+    counts = {"\n": text.count("\n") - pairs, "\r\n": pairs, "\r": text.count("\r") - pairs}
+    return max(counts, key=counts.__getitem__)
 
 
 def split_front_matter(text: str) -> tuple[str, str]:
@@ -48,13 +49,13 @@ def _title(text: str) -> str:
 def _named(text: str, name: str) -> list[Section]:
     """The section of that name, followed by its subsections."""
     family: list[Section] = []
-    level = 0
+    level, title = 0, _title(name)
     for section in sections(text):
         if section.heading is None:
             continue
         if family and section.heading.level <= level:
             break
-        if family or _title(section.heading.text) == _title(name):
+        if family or _title(section.heading.text) == title:
             level = level or section.heading.level
             family.append(section)
     return family
@@ -152,8 +153,9 @@ def refill(text: str, gap: Sequence[bytes], line: int) -> str:
 
 
 def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
-    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
+    """How long a start two texts or lists share; by halving, since slices compare fast."""
+    sizes = range(1, min(len(one), len(other)) + 1)
+    return bisect.bisect(sizes, False, key=lambda size: one[:size] != other[:size])
 
 
 def _cut(text: str, start: int, end: int) -> str:

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.tree import SyntaxTreeNode
 
+from unreflected_daemon.support.files import with_line_feeds
 from unreflected_daemon.support.generated import generated_parts
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -43,7 +44,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def line_texts(text: str) -> list[str]:
-    return [line.rstrip("\r\n") for line in split_lines(text)]
+    return with_line_feeds(text).removesuffix("\n").split("\n") if text else []
 
 
 def front_matter_size(lines: list[str]) -> int:
@@ -93,7 +94,7 @@ def blocks(text: str) -> tuple[Block, ...]:
     """The outermost ones. A table counts as a paragraph, and lists that touch as one."""
     lines = line_texts(text)
     found = [Block("front_matter", 0, size)] if (size := front_matter_size(lines)) else []
-    parser = MarkdownIt("commonmark").disable("inline")
+    parser = MarkdownIt("commonmark").disable(["inline", "reference", "text_join"])
     parser.block.ruler.at("list", _whole_list, {"alt": ["paragraph", "reference", "blockquote"]})
     tokens = parser.parse(_source(lines))
     for at, token in enumerate(tokens):
@@ -118,6 +119,8 @@ def _closes(lines: list[str], fence: str) -> bool:
 @functools.lru_cache(maxsize=8)
 def sections(text: str) -> tuple[Section, ...]:
     """What another tool generates is one block, which opens a section without a heading."""
+    if "\r" in text:  # so that the file as saved and as loaded are parsed once between them
+        return sections(with_line_feeds(text))
     found = [Section(None, [])]
     parts = generated_parts(line_texts(text))[::-1]
     covered = 0
