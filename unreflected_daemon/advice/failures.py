@@ -34,11 +34,16 @@ class _Facts(NamedTuple):
     error: str
 
     @property
+    def symptom(self) -> str:
+        is_family = self.last.label and self.last.about != "rule"
+        return self.last.label if is_family else f"fails with {self.error}"
+
+    @property
     def title(self) -> str:
         # A fault of the machine is the same whichever command meets it.
         purposes = {each.failed.purpose for each in episodes(self.problem.observations)}
         subject = "A command" if self.last.advice and len(purposes) > 1 else self.tried
-        return f"{subject} {self.last.label or f'fails with {self.error}'}"
+        return f"{subject} {self.symptom}"
 
 
 def _facts(problem: Problem) -> _Facts:
@@ -88,6 +93,8 @@ def _rewording_rule(facts: _Facts, cure: Cure) -> str:
     program = facts.failed.words[0]
     if not cure.added and program in cure.removed and named_in(facts.last.text, program):
         return f"Do not put {code(program)} before a command: it {reason}."
+    if not cure.added and not any(word[0] == "-" or word == program for word in cure.removed):
+        return f"Do not pass {removed} to {name}, which then {reason}."
     if cure.right and max(len(" ".join(each)) for each in (cure.wrong, cure.right)) <= _LONGEST:
         return f"Use {command(cure.right)}, not {command(cure.wrong)}, which {reason}."
     if cure.removed and cure.added:
@@ -128,7 +135,7 @@ def _preparation(facts: _Facts, cure: Cure) -> Proposal:
     folder = step.folder if step.folder[0].isalnum() else ""
     if step.job == "format":
         text = f"After editing, run {first} before {facts.tried} or a commit: the check"
-        text += f" {facts.last.label or 'fails'} otherwise."
+        text += f" {facts.symptom} otherwise."
     else:
         text = f"Run {first} before {facts.tried}, which otherwise fails with {facts.error}."
     drafts: list[Draft] = [Note(text, f"commands {step.job}", _KNOWS, folder=folder)]

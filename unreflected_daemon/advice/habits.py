@@ -40,7 +40,8 @@ def correction(problem: Problem) -> Proposal:
     text = inert_prose(said[:1].upper() + said[1:]) + ("." if said.isascii() else "")
     why = _READ_FIRST + "so you need not say it again."
     return Proposal(
-        title=f"You keep telling the agent: {code(usual, 100)}",
+        title=f"You {'keep telling' if len(problem.sessions) > 1 else 'told'} the agent: "
+        + code(usual, 100),
         cause="An instruction that is given in a conversation ends with it.",
         trigger="a new session meets the same choice",
         drafts=(Note(text, said, why),) * bool(problem.cure),

@@ -43,6 +43,8 @@ _NO_VERBS = _set(
 )
 _TOOLS = frozenset(_VERBS) | _LAUNCHERS | _NO_VERBS
 _TAKES_VALUE = _set("-C -c -f -n -p -pl --cwd --dir --file --filter --prefix --project --repo")
+_MENDS = _set("--fix --write --apply --autocorrect -a -A")
+_ONLY_CHECKS = re.compile(r"^(?:--check|--verify|--dry-run|--lint|-l$)|:check")
 _VERB = re.compile(r"[a-zA-Z:][\w:-]*$")
 _SCRIPT = re.compile(r"[\w./-]+\.(?:[cm]?[jt]sx?|py|sh|rb|php|pl)$")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
@@ -183,9 +185,9 @@ def _job(core: tuple[str, ...], purpose: str) -> Job:
     if purpose in _LOOKUPS or not {"--help", "--version"}.isdisjoint(core):
         return "other" if purpose == "sed" and "-i" in core else "lookup"
     job = _named_job(purpose)
-    if job == "lint" and not {"--fix", "--write", "--apply"}.isdisjoint(core):
+    if job == "lint" and not _MENDS.isdisjoint(core):
         return "format"
-    if job == "format" and any(word in ("--check", "-l") or ":check" in word for word in core):
+    if job == "format" and any(_ONLY_CHECKS.search(word) for word in core):
         return "lint"
     return job
 

@@ -55,8 +55,11 @@ def _same_purpose(failed: Run, other: Run, message: str) -> bool:
         flags = any(word[0] == "-" and named_in(message, word) for word in failed.words)
         same_files = not files.isdisjoint(map(posixpath.basename, other.words[1:]))
         return failed.job != "lookup" or flags or same_files or failed.words == other.words
-    if failed.job != other.job or failed.job in ("lookup", "vcs"):
+    if failed.job != other.job or failed.job == "vcs":
         return False
+    if failed.job == "lookup":  # another program in place of one that is missing
+        absent = "not found" in message and named_in(message, failed.words[0])
+        return absent and not set(step_of(failed.words).operands).isdisjoint(other.words)
     if failed.job != "other":
         return True
     # Another program for the same arguments, or a like name for an operation that was refused.
@@ -138,9 +141,24 @@ class _Search:
                     return self._ended(self._aim)
         return None
 
-    def _has_moved(self) -> bool:
+    def _moves(self) -> list[str]:
+        """Where earlier commands of the session took the shell."""
         earlier = (n for n, _ in self._timeline.calls if n < self._position)
-        return any(run.purpose == "cd" for n in earlier for run in self._timeline.runs(n))
+        return [r.words[-1] for n in earlier for r in self._timeline.runs(n) if r.purpose == "cd"]
+
+    def _place_difference(self, episode: Episode, worked: Run) -> Difference | None:
+        failed, moves = self._aim, self._moves()
+        if self._lost:
+            return "return" if moves else "folder"
+        # The path starts with the folder that the shell is already in.
+        twice = moves and any(word.startswith(f"{moves[-1]}/") for word in failed.words)
+        if twice and moves[-1] in self._message.line and self._message.about == "setup":
+            return "return"
+        if worked.folder == failed.folder or episode.removed:
+            return None
+        chosen = any(run.purpose == "cd" for run in self._timeline.runs(self._position))
+        astray = moves and not chosen and (failed.folder != "." or worked.folder == ".")
+        return "return" if astray else "folder"
 
     def _ended(self, worked: Run) -> Episode:
         removed, added = _differing(self._aim.words, worked.words)
@@ -154,12 +172,8 @@ class _Search:
             return "edit"
         if worked.unsandboxed and not failed.unsandboxed:
             return "sandbox"
-        if self._lost:
-            return "return" if self._has_moved() else "folder"
-        if worked.folder != failed.folder and not episode.removed:
-            chosen = any(run.purpose == "cd" for run in self._timeline.runs(self._position))
-            astray = not chosen and (failed.folder != "." or worked.folder == ".")
-            return "return" if astray and self._has_moved() else "folder"
+        if difference := self._place_difference(episode, worked):
+            return difference
         if reworded and not (episode.prepared and failed.purpose == worked.purpose):
             return "words"
         return "first" if episode.prepared else "nothing"

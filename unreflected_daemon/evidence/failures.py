@@ -18,8 +18,11 @@ from unreflected_daemon.support.quoting import verbatim
 # Only the whole history shows which lines passing runs print too, so a few candidates are kept.
 _CANDIDATES = 3
 _MOST_LABELS = 6
-# A file two folders down in a hidden or a temporary folder: a by-product, not the project's code.
-_BY_PRODUCT = re.compile(r"(?<![\w./\\-])((?:\.\w[\w-]*|te?mp)/[\w-]+)/[^\s'\":]+")
+# A file in a hidden, temporary or generated folder: a by-product, not the project's code.
+_BY_PRODUCT = re.compile(
+    r"(?<![\w./\\-])((?:\.(?!venv|git/)\w[\w-]*|te?mp|coverage|dist)(?:/[\w-]+(?=/))?)/[^\s'\":]+"
+)
+_NO_CHECKERS = ("lookup", "test")
 STRAY, ASTRAY, SANDBOXED = "stray:", "astray", "sandboxed"
 
 
@@ -50,7 +53,9 @@ def _message_keys(message: Message, failed: Run, is_shell: bool) -> Iterator[str
         yield text if message.means or message.about == "code" else f"{purpose}: {text}"
         if partly := masking.without_first_name(text):
             yield f"any:{partly}"
-        yield f"{purpose.partition(' ')[0]} any:{masking.without_names(text)}"
+        given = set(failed.words[1:]) - set(purpose.split())
+        general = " ".join(masking.GAP if word in given else word for word in text.split())
+        yield f"{purpose.partition(' ')[0]} any:{masking.without_names(general)}"
 
 
 def _keys(message: Message, episode: Episode, is_shell: bool) -> tuple[str, ...]:
@@ -65,7 +70,8 @@ def _stray(timeline: Timeline, messages: list[Message], failed: Run) -> tuple[Me
     is_check = failed.job in CHECKS or failed.purpose in HOOKED
     for message in messages if is_check else ():
         found = _BY_PRODUCT.search(timeline.local(message.line))
-        if found and not any(found[1] in word for word in failed.words):
+        complains = found and (message.rank or not found.start())
+        if found and complains and not any(found[1] in word for word in failed.words):
             return message._replace(text=found[0]), found[1]
     return None
 
@@ -73,10 +79,18 @@ def _stray(timeline: Timeline, messages: list[Message], failed: Run) -> tuple[Me
 def _observations(timeline: Timeline, position: int, call: ToolCall) -> Iterator[Observation]:
     is_shell = call.kind == "shell"
     messages = messages_in(call.output if is_shell else call.output.strip().partition("\n")[0])
-    for number, message in enumerate(_candidates(messages)):
+    likely = _candidates(messages)
+    for number, message in enumerate(likely or messages[:1]):
         message = message._replace(text=masking.essence(timeline.local(message.text)))
         episode, spent = episode_of(timeline, position, message)
-        keyed = [(message, _keys(message, episode, is_shell))]
+        if (
+            message.about == "rule"
+            and not message.label
+            and episode.failed.job in _NO_CHECKERS
+            and is_shell
+        ):
+            continue  # a search's match, or a test's log
+        keyed = [(message, _keys(message, episode, is_shell))] if likely else []
         if not number and (stray := _stray(timeline, messages, episode.failed)):
             keyed.insert(0, (stray[0], (STRAY + stray[1],)))
         for each, keys in keyed:

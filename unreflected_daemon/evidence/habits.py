@@ -9,7 +9,7 @@ from unreflected_daemon.evidence.commands import CHECKS, step_of, steps_of
 from unreflected_daemon.evidence.masking import essence, masked
 from unreflected_daemon.evidence.observation import Observation, Run
 from unreflected_daemon.evidence.timeline import CHANGES, Timeline
-from unreflected_daemon.sessions.model import Primitive, Prompt, ToolCall
+from unreflected_daemon.sessions.model import Primitive, Prompt, Reply, ToolCall
 from unreflected_daemon.support.quoting import verbatim, verbatim_command
 from unreflected_daemon.support.words import stems
 
@@ -34,43 +34,62 @@ _ELSEWHERE = {"-g", "--global", "-C", "--cwd", "--dir", "--prefix", "--filter"}
 _REMINDER = 200  # characters; a longer message is a new task
 _SOON = 4  # calls
 _UNKNOWN = re.compile(r"[Uu]nknown (?:skill|(?:slash )?command)|[Ss]kill .*not found")
+_ADMITS = re.compile(r"\bI (?:should have|forgot to) ru?n[^\n]*")
+_BREAKS_DOWN = re.compile(r"non-blocking|(?:command|:) not found|: No such file|^Traceback")
 _SEARCHERS = ("grep", "rg", "ag", "fd")
 
 
 def _asks_for(prompt: Prompt, run: Run) -> bool:
-    """Whether the message is about the check. In another language, that cannot be told."""
     named = stems(f"{run.purpose} {run.job}") - {"run"}
-    return len(prompt.text) <= _REMINDER and not named.isdisjoint(stems(prompt.text))
+    return not named.isdisjoint(stems(prompt.text))
+
+
+def _first_checks(timeline: Timeline) -> Iterator[tuple[int, int, Run]]:
+    """Each check's first run since the last change, with that change's position and its own."""
+    checked, changed = set[str](), None
+    for position, event in enumerate(timeline.events):
+        runs = timeline.runs(position)
+        if type(event) is Prompt and event.via == "shell":
+            runs = tuple(Run(step.words, step.purpose, step.job) for step in steps_of(event.text))
+        elif type(event) is ToolCall and event.kind in CHANGES and not event.failed:
+            checked, changed = set(), position
+        for run in runs:
+            if changed is not None and run.job in CHECKS and run.purpose not in checked:
+                checked.add(run.purpose)
+                yield changed, position, run
+
+
+def _reminder(timeline: Timeline, changed: int, position: int, run: Run) -> tuple[int, str] | None:
+    """The words that show that the agent had finished without this check."""
+    event = timeline.events[position]
+    failed = type(event) is ToolCall and event.failed
+    for at in range(position, max(changed, position - 3 * _SOON), -1):
+        said = timeline.events[at]
+        if type(said) is Prompt:
+            # A check that fails straight after a message is what it was about, in any language.
+            is_about = _asks_for(said, run) or (failed and position - at <= _SOON)
+            return (at, said.text) if is_about and len(said.text) <= _REMINDER else None
+        if type(said) is Reply and (found := _ADMITS.search(said.text)) and position - at <= 1:
+            return at, found[0]
+    return None
 
 
 def skipped_checks(timeline: Timeline) -> Iterator[Observation]:
-    """Checks of changed files that ran only when the user asked, or failed after the commit."""
-    checked: set[str] | None = None  # since the last change; None before the first
-    prompt: tuple[int, Prompt] | None = None  # the last one, while nothing has changed since
-    committed = False
-    for position, event in enumerate(() if timeline.session.automated else timeline.events):
-        runs = timeline.runs(position)
-        if type(event) is Prompt:
-            prompt = position, event
-            steps = steps_of(event.text) if event.via == "shell" else ()
-            runs = tuple(Run(step.words, step.purpose, step.job) for step in steps)
-        elif type(event) is ToolCall and event.kind in CHANGES and not event.failed:
-            checked, prompt, committed = set(), None, False
-        failed = type(event) is ToolCall and event.failed
-        for run in runs if checked is not None else ():
-            assert checked is not None
-            committed |= run.purpose == "git commit" and not failed
-            if run.job not in CHECKS or run.purpose in checked:
-                continue
-            checked.add(run.purpose)
-            facts = {"text": run.purpose, "keys": (skipped_key(run.purpose),), "answer": (run,)}
-            if prompt and _asks_for(prompt[1], run):
-                quote = verbatim(prompt[1].text)
-                yield timeline.observe("skipped", prompt[0], quote, marked=failed, **facts)
-                prompt = None
-            elif committed and failed and type(event) is ToolCall and len(runs) == 1:
-                quote = verbatim_command(event.target)
-                yield timeline.observe("skipped", position, quote, marked=True, **facts)
+    """Checks of changed files that ran only once the user asked, or the agent owned up."""
+    told = set[int]()
+    for changed, position, run in () if timeline.session.automated else _first_checks(timeline):
+        reminder = _reminder(timeline, changed, position, run)
+        if reminder and reminder[0] not in told:
+            told.add(reminder[0])
+            yield timeline.observe(
+                "skipped",
+                reminder[0],
+                verbatim(reminder[1]),
+                text=run.purpose,
+                keys=(skipped_key(run.purpose),),
+                answer=(run,),
+                marked=getattr(timeline.events[position], "failed", False),
+            )
 
 
 def skipped_key(purpose: str) -> str:
@@ -124,7 +143,7 @@ def broken_hooks(timeline: Timeline) -> Iterator[Observation]:
         if type(event) is not Primitive or event.kind != "hook" or not event.error:
             continue
         error = verbatim(event.error)
-        if re.search(r"non-blocking|not found|No such file|Traceback|Permission denied", error):
+        if _BREAKS_DOWN.search(error):
             text = essence(timeline.local(error.rpartition("status code: ")[2]))
             keys = (f"hook:{masked(text.rpartition(': ')[2])}",)
             yield timeline.observe("hook", position, error, text=text, label=event.name, keys=keys)

@@ -14,6 +14,7 @@ from unreflected_daemon.evidence.observation import About
 
 _LINE_LENGTH = 400  # what the patterns can bear
 _FEW_LINES = 3  # so short a complaint needs no known word, and is read in any language
+_COMPLAINS = re.compile(r"(?i)\b(?:not?|cannot|must|missing|pending|above|exceeds|fail\w*)\b")
 _RANKS: dict[About, int] = {
     "routine": 5,
     "slip": 5,
@@ -103,9 +104,13 @@ def messages_in(output: str) -> list[Message]:
     return sorted(dict.fromkeys(filter(None, read)), key=lambda message: -message.rank)
 
 
+def _complaints(messages: list[Message]) -> list[Message]:
+    return [message for message in messages if _COMPLAINS.search(message.line)]
+
+
 def likeliest(messages: list[Message]) -> list[Message]:
-    """Those in a known form; failing that, a short complaint, or the opening of a long one."""
+    """Those in a known form; failing that, a short complaint, or a long one's likeliest lines."""
     if known := [message for message in messages if message.rank]:
         return known
-    guessed = messages if len(messages) <= _FEW_LINES else [messages[0], messages[-1]]
+    guessed = messages if len(messages) <= _FEW_LINES else _complaints(messages)
     return [message._replace(text=essence(message.line)) for message in guessed]

@@ -25,7 +25,9 @@ ALONE = "only "  # opens the key of a request that is the whole message
 _TURN = 40  # calls that are taken for the answer to one message
 _QUESTION = re.compile(
     r"(?:[?？؟]|[吗嗎呢]|(?:です|ます|の|ない)か|[까나]요?)\W*$|^¿"
-    r"|^\W*(?:what|why|where|which|who|how|is|are|does|did|should)\b|为什么|為什麼|怎[么麼]",
+    r"|^\W*(?:what|why|where|which|who|how|is|are|does|did|should|warum|wieso|wo|wie|was|pourquoi|où"
+    r"|por qu[eé]|dónde|cómo|onde|perché|dove|почему|зачем|где|как|что|왜|어디|لماذا|أين)\b"
+    r"|为什么|為什麼|什[么麼]|怎[么麼]|哪|なぜ|なんで|どこ|どうして",
     re.I,
 )
 _ASKS = r"(?:can|could|would|will) you"

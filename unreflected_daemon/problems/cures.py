@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from unreflected_daemon.evidence.commands import step_of
+from unreflected_daemon.evidence.commands import CHECKS, step_of
 from unreflected_daemon.evidence.episodes import named_in
 from unreflected_daemon.evidence.observation import Difference, Episode, Observation, Run, Words
 from unreflected_daemon.problems.problem import Cure, commonest, votes
@@ -18,7 +18,9 @@ from unreflected_daemon.problems.signature import Record
 PROOF = 2  # sessions; what worked in one may have been chance
 _SHORT = 50  # characters; a longer command is mostly of one occasion
 # With these a check passes by looking at less, which cures nothing.
-_DODGES = re.compile(r"-[ktx]$|--?(?:run|grep|filter|ignore|deselect|skip|exclude|disable)")
+_DODGES = re.compile(
+    r"-[kptx]$|--?(?:run|grep|filter|package|ignore|deselect|skip|exclude|disable)|[^=]*(?:\w/|::)"
+)
 _OF_ONE_OCCASION = re.compile(r"[\w*]/|\w\.\w|^\d+$|\s")
 
 
@@ -92,8 +94,16 @@ def _in_all(lists: list[Words]) -> Words:
     return tuple(dict.fromkeys(w for w in lists[0] if all(w in other for other in lists)))
 
 
-def _is_only_added(episode: Episode) -> bool:
-    return not episode.removed and not any(map(_DODGES.match, episode.added))
+def _dodges(episode: Episode) -> bool:
+    program = (episode.worked or episode.failed).words[0]
+    added = (word for word in episode.added if word != program)
+    return episode.failed.job in CHECKS and not episode.removed and any(map(_DODGES.match, added))
+
+
+def _is_whole(case: Case, removed: Words, added: Words) -> bool:
+    """Whether the shared change is all that it took, with no argument of its own on top."""
+    more = [word for word in case.episode.added if word not in added and word[0] != "-"]
+    return len(more) <= len(set(case.episode.removed) - set(removed))
 
 
 def _rewording(record: Record, cases: list[Case], failures: list[Case]) -> Cure | None:
@@ -103,7 +113,8 @@ def _rewording(record: Record, cases: list[Case], failures: list[Case]) -> Cure 
     )
     # One session is enough where the message itself names the one word that was changed.
     blamed = len(removed) <= 2 >= len(added) and any(named_in(cases[0].message, w) for w in removed)
-    if not (removed or added) or (_count(cases) < PROOF and not blamed):
+    cases = [case for case in cases if _is_whole(case, removed, added)]
+    if not (removed or added) or _count(cases) < (1 if blamed else PROOF):
         return None
     wrong = _usual_opening([(case.session, case.episode.failed.words) for case in cases], removed)
     right = _usual_opening([(case.session, case.worked.words) for case in cases], added)
@@ -122,21 +133,24 @@ def _rewording(record: Record, cases: list[Case], failures: list[Case]) -> Cure 
 
 
 def _preparation(_: Record, cases: list[Case], failures: list[Case]) -> Cure | None:
-    ballots = [
-        (case.session, replace(run, words=without_files(run.words), unsandboxed=False))
+    runs = [
+        (case.session, replace(run, unsandboxed=False))
         for case in cases
         for run in reversed(case.episode.prepared)
     ]
-    counted = votes(ballots)
-    best = max(counted, key=lambda run: (counted[run], run.job == "format"))
-    given = (run for case in cases for run in case.episode.prepared if run.purpose == best.purpose)
-    exact = best.words in (run.words for run in given)
+    exact = votes(runs)
     # Without what it was given, a bare program says nothing; and each package is another cure.
-    general = best.job == "format" or (best.job != "install" and " " in best.purpose)
-    proven = counted[best] >= PROOF or (best.job == "format" and _count(failures) >= PROOF)
-    if not proven or not (exact or general):
+    general = votes(
+        (session, replace(run, words=without_files(run.words)))
+        for session, run in runs
+        if run.job == "format" or (run.job != "install" and " " in run.purpose)
+    )
+    counted = general | exact
+    best = max(counted, key=lambda run: (counted[run], run.job == "format"))
+    # A formatter that made its check pass once will do so again.
+    if counted[best] < PROOF and not (best.job == "format" and _count(failures) >= PROOF):
         return None
-    names = () if exact or best.job != "format" else ("files",)
+    names = ("files",) if best.job == "format" and best not in exact else ()
     return Cure(difference="first", sessions=counted[best], steps=(best,), names=names)
 
 
@@ -191,8 +205,8 @@ def _can_cure(observation: Observation, episode: Episode) -> bool:
     """A fault in the code is not cured by running something else in its place."""
     if episode.difference != "words":
         return episode.difference != "nothing" or observation.about in ("code", "test")
-    if observation.about == "code":
-        return _is_only_added(episode)
+    if _dodges(episode) or (observation.about == "code" and episode.removed):
+        return False
     return observation.about not in ("test", "rule") and not observation.label
 
 
@@ -210,7 +224,7 @@ def proven_cure(record: Record, observations: Sequence[Observation]) -> Cure | N
     )
     cure = max(filter(None, found), key=lambda each: each.sessions, default=None)
     edited = _count([case for case in failures if case.episode.difference == "edit"])
-    in_code = observations[0].about in ("code", "test", "unknown")
+    in_code = observations[0].about in ("code", "test")
     # Looking elsewhere cures a missing file only if it is the same other place each time.
     looks = failures[0].episode.failed.job in ("lookup", "read") and not observations[0].means
     if cure and looks and cure.difference == "words" and not (cure.added and cure.removed):

@@ -39,7 +39,9 @@ def _causes(record: Record) -> list[Observation]:
     for each in failures:
         is_noise = 2 * passing[mark(each.quote)] >= failing[mark(each.quote)]
         is_stray = each.keys[0].startswith(STRAY)
-        if not is_noise and (each.label or (each.session, each.position) not in seen):
+        if not is_noise and (
+            each.label or each.about == "rule" or (each.session, each.position) not in seen
+        ):
             causes.append(each)
             seen.update([] if is_stray else [(each.session, each.position)])
     return causes
@@ -128,7 +130,8 @@ def _is_worth_knowing(rule: Problem) -> bool:
     is_hook = episodes(rule.observations)[0].failed.job == "edit"
     often = rule.share >= _OFTEN and len(rule.sessions) >= HABIT
     wording = shared_wording([each.text for each in rule.observations])
-    return is_hook or often or re.search(r"(?<![\w.])\d\d+\b", wording) is not None
+    is_limit = rule.observations[0].label and re.search(r"(?<![\w.])\d\d+\b", wording)
+    return is_hook or often or bool(is_limit)
 
 
 def _was_obeyed(episode: Episode) -> bool:
@@ -147,6 +150,10 @@ def _checkers(record: Record, keys: list[str]) -> Iterator[Problem]:
     for (checker, worth), own in rules.items():
         if worth or (checker, True) not in rules:
             problem = _problem(record, "rules", own)
+            fixer = proven_cure(record, problem.observations)
+            if fixer and fixer.sessions >= PROOF and fixer.steps:
+                yield replace(problem, form="failure", cure=fixer)
+                continue
             obeyed = sessions_of(
                 o for o in problem.observations if o.episode and _was_obeyed(o.episode)
             )

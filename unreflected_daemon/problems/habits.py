@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
@@ -16,6 +17,7 @@ from unreflected_daemon.problems.problem import Cure, Doubt, Form, Problem, prob
 from unreflected_daemon.problems.signature import Record, Signature, sessions_of
 from unreflected_daemon.support.words import stems
 
+_OF_THE_MOMENT = re.compile(r"(?i)\b(?:that|those|yet|now|this(?! (?:project|repo|code))|it$)\b")
 _MOSTLY = 0.25  # of all sessions; a rarer search costs less than the line that would spare it
 
 
@@ -32,10 +34,15 @@ def _is_instruction(observation: Observation) -> bool:
     return instructs(observation.text) or (observation.marked and (negated or names_a_tool))
 
 
+def _is_standing(observation: Observation) -> bool:
+    return _is_instruction(observation) and not _OF_THE_MOMENT.search(observation.text)
+
+
 def _correction_doubt(problem: Problem) -> Doubt | None:
-    given = [each for each in problem.observations if _is_instruction(each)]
     if len(problem.sessions) == 1:
-        return None if given and given[-1].marked else "rare"
+        last = problem.observations[-1]
+        return None if last.marked and _is_instruction(last) else "rare"
+    given = [each for each in problem.observations if _is_standing(each)]
     # Unless its words instruct, a text that is the same to the letter was pasted, or replayed.
     original = {
         each.text if not instructs(each.text) and len(each.terms) > 4 else each.session
@@ -52,7 +59,7 @@ def _corrections(record: Record) -> Iterator[Problem]:
         problem = problem_of(record, "correction", signature)
         if told.isdisjoint(problem.observations):
             told.update(problem.observations)
-            given = [each for each in problem.observations if _is_instruction(each)]
+            given = [each for each in problem.observations if _is_standing(each)]
             names = tuple(dict.fromkeys(each.text for each in given))
             cure = Cure(difference="words", sessions=len(sessions_of(given)), names=names)
             if given or len(problem.observations[-1].terms) > 1:

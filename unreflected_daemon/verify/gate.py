@@ -65,6 +65,10 @@ def command_faults(words: Words, has_worked: Callable[[Words], bool]) -> Iterato
         yield Fault(
             "drastic", f"would recommend {code(drastic)}, which destroys work or skips a safeguard"
         )
+    elif step_of(words).job == "vcs" and any(re.search(r"^#?\d+$|\w/\w", w) for w in words[2:]):
+        yield Fault(
+            "one_occasion", f"would recommend {shown}, with one occasion's branch or number"
+        )
     elif not has_worked(words):
         yield Fault("untried", f"would recommend {shown}, which no session ran with success")
 
