@@ -317,7 +317,7 @@ def test_what_works_only_outside_the_sandbox_is_named():
         outside.inputs = {"unsandboxed": "yes"}
         return fails("gh pr list", f"error connecting to host {'abc'[n]}"), outside
 
-    assert "The sandbox stops `gh pr list`" in draft(only(daily(3, events)))
+    assert "The sandbox often stops `gh pr list`" in draft(only(daily(3, events)))
 
 
 def test_a_check_that_sweeps_up_by_products_is_kept_out_of_their_folder():

@@ -181,14 +181,15 @@ def _outside(facts: _Facts, cure: Cure) -> Proposal:
     )
     usual = listing([code(purpose) for purpose, _ in failed.most_common(3)])
     names = listing([code(name) for name in cure.names])
-    text = f"The sandbox stops {names}; ask to run outside it from the start."
+    text = f"The sandbox often stops {names}. When that happens, ask to run the command outside"
+    text += " it, rather than looking for another cause."
     return Proposal(
         title=f"Commands fail in the sandbox and work outside it, most often {usual}",
         cause=f"The same command failed in the agent's sandbox and worked outside it {_seen(cure)}."
         f" The commonest error is {facts.error}. The sandbox's settings could allow what it needs.",
         trigger="a command needs a path or a service outside the sandbox",
         drafts=(Note(text, "commands sandbox", _KNOWS, personal=True),) * bool(cure.names),
-        without_fix="No command fails there every time, so there is none to name in a rule.",
+        without_fix="No one command keeps failing there, so there is none to name in a rule.",
         said_by=tuple((name, "sandbox") for name in cure.names[:1]),
     )
 
@@ -240,7 +241,10 @@ def failure(problem: Problem) -> Proposal:
     if facts.last.about == "code" and 2 * len(ended) > len(problem.observations) and files:
         return _proposal(facts, f"It went away after edits to {files}.")
     lasting = f"It says so in each session, and no change ends it: {code(facts.last.quote)}."
-    return _proposal(facts, "" if facts.last.means else lasting)
+    if facts.last.means or facts.last.about != "code":
+        return _proposal(facts, "" if facts.last.means else f"Each time it says {facts.error}.")
+    mend = "Mend or silence it once, and a failing check will mean something again."
+    return replace(_proposal(facts, lasting), without_fix=f"No session cured it. {mend}")
 
 
 def stray(problem: Problem) -> Proposal:

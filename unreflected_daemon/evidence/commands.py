@@ -51,7 +51,7 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _JOBS: tuple[tuple[Job, str], ...] = (
     (
         "lookup",
-        r"^git (?:blame|branch|check-ignore|describe|diff|grep|log|ls-\w+|merge-base|remote"
+        r"^git (?:blame|check-ignore|describe|diff|grep|log|ls-\w+|merge-base|remote"
         r"|rev-\w+|show|status)$|^(?:gh|glab) \w+ (?:checks|diff|list|status|view|watch)$"
         r"|^(?:docker|podman)(?: compose)? (?:images|info|inspect|logs|ps)$"
         r"|^kubectl (?:describe|get|logs)\b|^(?:npm|pnpm|pip3?) (?:list|ls|show|view)$",
@@ -185,6 +185,8 @@ def _job(core: tuple[str, ...], purpose: str) -> Job:
     if purpose in _LOOKUPS or not {"--help", "--version"}.isdisjoint(core):
         return "other" if purpose == "sed" and "-i" in core else "lookup"
     job = _named_job(purpose)
+    if purpose == "git branch" and {"-d", "-D", "-m"}.isdisjoint(core):
+        return "lookup"
     if job == "lint" and not _MENDS.isdisjoint(core):
         return "format"
     if job == "format" and any(_ONLY_CHECKS.search(word) for word in core):

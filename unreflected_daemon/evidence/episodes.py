@@ -19,6 +19,7 @@ from unreflected_daemon.support.text import shorten
 _WINDOW = 14  # calls; what succeeds later than that belongs to other work
 _LONG_WORD = 40  # characters; of two such words, only the part that differs is told
 _SAID = 240
+_LOOKS = (" list", " ls", " show", " status", " describe", " whoami", " info", " logs", " help")
 
 
 def named_in(message: str, word: str) -> bool:
@@ -30,12 +31,12 @@ def named_in(message: str, word: str) -> bool:
 def culprit(runs: tuple[Run, ...], message: Message) -> Run:
     """Which command of a line such as `cd web && make | tail` the message belongs to."""
 
-    def blame(run: Run) -> tuple[bool, ...]:
+    def blame(run: Run) -> tuple[int, ...]:
         program = posixpath.basename(run.words[0])
         words = run.words[:6] if message.about in ("setup", "unknown") else ()
         return (
             f"{program}:" in message.line or message.line.endswith(f": {program}"),
-            any(named_in(message.line, word) for word in words if len(word) > 1),
+            sum(named_in(message.line, word) for word in words if len(word) > 1),
             any(word.startswith(f"{message.text.rpartition(' ')[2]}/") for word in run.words),
             run.job in ("lint", "format") and bool(message.label),
             run.job in CHECKS,
@@ -86,7 +87,7 @@ def _may_prepare(run: Run, failed: Run) -> bool:
     """Looking and checking change nothing, and git changes only what git and its hosts see."""
     if run.job == "vcs":
         return failed.job == "vcs"
-    return run.job not in ("lookup", "test", "lint", "types")
+    return run.job not in ("lookup", "test", "lint", "types") and not run.purpose.endswith(_LOOKS)
 
 
 class _Search:
@@ -174,7 +175,7 @@ class _Search:
             return "sandbox"
         if difference := self._place_difference(episode, worked):
             return difference
-        if reworded and not (episode.prepared and failed.purpose == worked.purpose):
+        if episode.removed or (reworded and not episode.prepared):
             return "words"
         return "first" if episode.prepared else "nothing"
 

@@ -60,13 +60,11 @@ def mark(line: str) -> int:
 
 def shared_wording(messages: list[str]) -> str:
     """The last message, with a gap for the words that most of the others lack."""
-    if len(set(messages)) > 1:
-        messages = list(map(masked, messages))
-    others = [set(message.split()) for message in messages]
+    others = [{*words, *map(masked, words)} for words in map(str.split, messages)]
     words: list[str] = []
-    for word in messages[-1].split():
-        if sum(word in other for other in others) * 2 <= len(others):
-            word = GAP
+    for given in messages[-1].split():
+        usual = (w for w in (given, masked(given)) if 2 * sum(w in o for o in others) > len(others))
+        word = next(usual, GAP)
         if word != GAP or words[-1:] != [GAP]:
             words.append(word)
     return " ".join(words)

@@ -19,7 +19,7 @@ PROOF = 2  # sessions; what worked in one may have been chance
 _SHORT = 50  # characters; a longer command is mostly of one occasion
 # With these a check passes by looking at less, which cures nothing.
 _DODGES = re.compile(
-    r"-[kptx]$|--?(?:run|grep|filter|package|ignore|deselect|skip|exclude|disable)|[^=]*(?:\w/|::)"
+    r"-[kptx]$|--?(?:run|grep|filter|package|ignore|deselect|skip|exclude|disable)"
 )
 _OF_ONE_OCCASION = re.compile(r"[\w*]/|\w\.\w|^\d+$|\s")
 
@@ -97,7 +97,9 @@ def _in_all(lists: list[Words]) -> Words:
 def _dodges(episode: Episode) -> bool:
     program = (episode.worked or episode.failed).words[0]
     added = (word for word in episode.added if word != program)
-    return episode.failed.job in CHECKS and not episode.removed and any(map(_DODGES.match, added))
+    selects = re.compile(r"[^=]*(?:\w/|::)") if episode.failed.job == "test" else _DODGES
+    fewer = any(_DODGES.match(word) or selects.match(word) for word in added)
+    return episode.failed.job in CHECKS and not episode.removed and fewer
 
 
 def _is_whole(case: Case, removed: Words, added: Words) -> bool:
@@ -172,14 +174,14 @@ def _way_back(_: Record, cases: list[Case], __: list[Case]) -> Cure | None:
 
 
 def _outside(record: Record, cases: list[Case], _: list[Case]) -> Cure | None:
-    """It names the commands that the sandbox stopped in several sessions, and never let pass."""
+    """It names the commands that the sandbox stopped in several sessions, and often."""
     counted = votes((case.session, case.episode.failed.purpose) for case in cases)
-    always = [
+    often = [
         purpose
         for purpose, count in counted.most_common()
-        if count >= PROOF and sum(not r.unsandboxed for r in record.successes(purpose)) <= count
+        if count >= PROOF and sum(not r.unsandboxed for r in record.successes(purpose)) <= 3 * count
     ]
-    return Cure(difference="sandbox", sessions=_count(cases), names=tuple(always[:4]))
+    return Cure(difference="sandbox", sessions=_count(cases), names=tuple(often[:4]))
 
 
 def _as_seen(_: Record, cases: list[Case], failures: list[Case]) -> Cure | None:

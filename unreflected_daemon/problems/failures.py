@@ -14,7 +14,15 @@ from unreflected_daemon.evidence.failures import ASTRAY, SANDBOXED, STRAY
 from unreflected_daemon.evidence.masking import mark, shared_wording
 from unreflected_daemon.evidence.observation import Episode, Observation, ran
 from unreflected_daemon.problems.cures import PROOF, proven_cure
-from unreflected_daemon.problems.problem import Cure, Doubt, Form, Problem, commonest, problem_of
+from unreflected_daemon.problems.problem import (
+    Cure,
+    Doubt,
+    Form,
+    Problem,
+    commonest,
+    problem_of,
+    votes,
+)
 from unreflected_daemon.problems.signature import Record, Signature, sessions_of
 from unreflected_daemon.support.times import DAY, HOUR
 
@@ -83,12 +91,15 @@ def _is_explained(record: Record, problem: Problem) -> bool:
     blamed = [
         word for word in failed.words if named_in(last.text.partition(": ")[2] or last.text, word)
     ]
+    never_works = not record.successes(failed.purpose)
     if blamed == [failed.purpose] and len(record.successes(failed.purpose)) > len(problem.sessions):
         return False  # the program that it calls missing mostly runs
     if last.means or last.about == "code":
-        return habit or (last.about == "setup" and bool(blamed))
+        got_past = any(each.worked for each in episodes(problem.observations))
+        return habit or (last.about == "setup" and (never_works or bool(blamed and got_past)))
     is_command = len(last.keys) > 1  # what a tool answers is about the call, which is not kept
-    return habit and last.about == "unknown" and problem.share >= _OFTEN and is_command
+    is_common = never_works or (habit and problem.share >= _OFTEN)
+    return last.about == "unknown" and is_common and is_command
 
 
 def _doubt(record: Record, problem: Problem) -> Doubt | None:
@@ -164,6 +175,13 @@ def _checkers(record: Record, keys: list[str]) -> Iterator[Problem]:
             )
 
 
+def _is_scattered(problem: Problem) -> bool:
+    """A sentence that keeps coming with other names in it, none of them twice."""
+    narrow = votes((each.session, each.keys[0]) for each in problem.observations)
+    is_sentence = problem.observations[0].about == "unknown" and len(problem.name.split()) > 5
+    return is_sentence and len(problem.sessions) >= HABIT and max(narrow.values()) == 1
+
+
 def _by_message(record: Record, causes: list[Observation]) -> Iterator[Problem]:
     """The widest groups first. Names may vary only where the cure, or another name, does not."""
     narrow: dict[str, set[str]] = defaultdict(set)
@@ -174,8 +192,11 @@ def _by_message(record: Record, causes: list[Observation]) -> Iterator[Problem]:
         problem = _problem(record, "failure", [key])
         cured = problem.cure and problem.cure.sessions >= max(PROOF, len(problem.sessions) / 2)
         named = key.startswith("any:") and len(problem.sessions) >= HABIT
-        if (cured or (named and not _is_in_progress(problem))) and not _doubt(record, problem):
+        doubt = _doubt(record, problem)
+        if (cured or (named and not _is_in_progress(problem))) and not doubt:
             yield problem
+        elif doubt in (None, "unexplained") and _is_scattered(problem):
+            yield replace(problem, cure=None, doubt="unexplained")
     counts = Counter(key for _, key in {(each.session, each.keys[0]) for each in causes})
     lasts = {each.keys[0]: each for each in causes}
     for each in sorted(lasts.values(), key=lambda each: each.keys[0] not in (ASTRAY, SANDBOXED)):
@@ -215,12 +236,13 @@ def failure_problems(record: Record) -> list[Problem]:
     plain = [each for each in causes if not each.keys[0].startswith((STRAY, "rule:"))]
     told: set[tuple[str, int]] = set()
     kept = []
-    for problem in (
-        *_strays(record, [key for key in keys if key.startswith(STRAY)]),
-        *_by_message(record, plain),
-    ):
+    strays = list(_strays(record, [key for key in keys if key.startswith(STRAY)]))
+    swept = {(each.session, each.position) for stray in strays for each in stray.observations}
+    for problem in (*strays, *_by_message(record, plain)):
         calls = {(each.session, each.position) for each in problem.observations}
         if 2 * len(calls & told) < len(calls) or problem.observations[0].label:
             kept.append(problem)
             told |= set() if problem.doubt else calls
-    return [*_merged(record, kept), *_checkers(record, [k for k in keys if k.startswith("rule:")])]
+    rules = (each.keys[0] for each in causes if (each.session, each.position) not in swept)
+    broken = [key for key in dict.fromkeys(rules) if key.startswith("rule:")]
+    return [*_merged(record, kept), *_checkers(record, broken)]

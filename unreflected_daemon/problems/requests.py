@@ -45,7 +45,10 @@ def _is_unaided(record: Record, run: Run, asked: set[str]) -> bool:
 
 def _doubt(problem: Problem, steps: tuple[Run, ...], own: tuple[Run, ...]) -> Doubt | None:
     text = problem.observations[-1].text
-    if any(run.job == "vcs" and stems(text) & stems(run.purpose) for run in steps):
+    if any(
+        run.job == "vcs" and stems(problem.name.partition(":")[2]) & stems(run.purpose)
+        for run in steps
+    ):
         return "unaided"
     if any(run.words for run in own):
         return None
