@@ -97,10 +97,11 @@ def public_data(tmp_path_factory):
         archive = PUBLIC_DATA / f"{name}.tar.xz"
         if not archive.exists():
             pytest.skip(f"the public transcripts are not at {archive}")
-        if not (folder / name).exists():
+        place = folder / archive.name.partition(".")[0]
+        if not place.exists():
             with tarfile.open(archive) as tar:
                 tar.extraction_filter = getattr(tarfile, "data_filter", None)
                 tar.extractall(folder)
-        return folder / name
+        return place
 
     return unpacked

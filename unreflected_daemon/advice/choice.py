@@ -11,8 +11,7 @@ from unreflected_daemon.advice.proposal import Proposal
 from unreflected_daemon.agents.drafts import Check, Draft, Guard, Note
 from unreflected_daemon.agents.placing import installed
 from unreflected_daemon.agents.workspace import Mention, Workspace, find_mention
-from unreflected_daemon.problems.failures import HABIT
-from unreflected_daemon.problems.problem import Form, Problem
+from unreflected_daemon.problems.problem import HABIT, Form, Problem
 from unreflected_daemon.support.quoting import code
 from unreflected_daemon.support.text import plural
 

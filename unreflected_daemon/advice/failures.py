@@ -14,8 +14,7 @@ from unreflected_daemon.evidence.failures import STRAY
 from unreflected_daemon.evidence.masking import GAP, path_family, shared_wording
 from unreflected_daemon.evidence.observation import Difference, Observation, Run, Words
 from unreflected_daemon.problems.cures import opening, shared_opening, without_files
-from unreflected_daemon.problems.failures import episodes
-from unreflected_daemon.problems.problem import Cure, Problem, commonest, votes
+from unreflected_daemon.problems.problem import Cure, Problem, commonest, episodes, votes
 from unreflected_daemon.support.quoting import code, command, slug
 from unreflected_daemon.support.text import listing, plural
 

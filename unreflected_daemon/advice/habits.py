@@ -8,8 +8,7 @@ import re
 from unreflected_daemon.advice.proposal import Proposal
 from unreflected_daemon.agents.drafts import Check, CodeChange, Draft, Guard, Note, Procedure
 from unreflected_daemon.evidence.observation import Run
-from unreflected_daemon.problems.failures import HABIT
-from unreflected_daemon.problems.problem import Problem, commonest
+from unreflected_daemon.problems.problem import HABIT, Problem, commonest
 from unreflected_daemon.support.quoting import code, command, inert_prose, slug
 from unreflected_daemon.support.text import listing, plural, shorten
 from unreflected_daemon.support.words import content_words, stems

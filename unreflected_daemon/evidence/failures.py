@@ -39,13 +39,13 @@ def _candidates(messages: list[Message]) -> list[Message]:
     return [message for message in likely if message in chosen]
 
 
-def _message_keys(message: Message, failed: Run, is_shell: bool) -> Iterator[str]:
+def _message_keys(message: Message, failed: Run) -> Iterator[str]:
     purpose, text = failed.purpose, masking.masked(message.text)
     if message.about == "rule":
         yield f"rule:{message.label or masking.without_names(text)}"
     elif message.label:
-        yield message.label if is_shell else f"{purpose} {message.label}"
-    elif not is_shell:  # what it is about is in the call, not in the message
+        yield f"{purpose} {message.label}" if failed.is_tool else message.label
+    elif failed.is_tool:  # what it is about is in the call, not in the message
         target = masking.path_family(failed.words[1] or ".")
         yield f"{purpose} {target * (message.about == 'setup')}: {text.partition('. ')[0]}"
     else:
@@ -58,8 +58,8 @@ def _message_keys(message: Message, failed: Run, is_shell: bool) -> Iterator[str
         yield f"{purpose.partition(' ')[0]} any:{masking.without_names(general)}"
 
 
-def _keys(message: Message, episode: Episode, is_shell: bool) -> tuple[str, ...]:
-    keys = tuple(_message_keys(message, episode.failed, is_shell))
+def _keys(message: Message, episode: Episode) -> tuple[str, ...]:
+    keys = tuple(_message_keys(message, episode.failed))
     if episode.difference in ("return", "sandbox"):  # one cause, whatever the message
         return ASTRAY if episode.difference == "return" else SANDBOXED, keys[0]
     return keys
@@ -90,7 +90,7 @@ def _observations(timeline: Timeline, position: int, call: ToolCall) -> Iterator
             and is_shell
         ):
             continue  # a search's match, or a test's log
-        keyed = [(message, _keys(message, episode, is_shell))] if likely else []
+        keyed = [(message, _keys(message, episode))] if likely else []
         if not number and (stray := _stray(timeline, messages, episode.failed)):
             keyed.insert(0, (stray[0], (STRAY + stray[1],)))
         for each, keys in keyed:

@@ -53,6 +53,7 @@ class Run(Struct, frozen=True, array_like=True):
     job: str
     folder: str = "."
     unsandboxed: bool = False
+    is_tool: bool = False
 
 
 class Episode(Struct, frozen=True, omit_defaults=True):

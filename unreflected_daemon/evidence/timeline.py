@@ -69,7 +69,7 @@ class Timeline:
         if call.kind != "shell":
             job = "edit" if call.kind in CHANGES else call.kind
             target = call.inputs.get("path") or call.target
-            yield Run((call.name, self.local(target)), call.name, job)
+            yield Run((call.name, self.local(target)), call.name, job, is_tool=True)
             return
         folder = self._folder(".", call.inputs.get("cwd") or self.session.cwd or ".")
         for step in steps_of(call.target):

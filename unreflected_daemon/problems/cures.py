@@ -12,10 +12,9 @@ from msgspec.structs import replace
 from unreflected_daemon.evidence.commands import CHECKS, step_of
 from unreflected_daemon.evidence.episodes import named_in
 from unreflected_daemon.evidence.observation import Difference, Episode, Observation, Run, Words
-from unreflected_daemon.problems.problem import Cure, commonest, votes
+from unreflected_daemon.problems.problem import PROOF, Cure, commonest, votes
 from unreflected_daemon.problems.signature import Record
 
-PROOF = 2  # sessions; what worked in one may have been chance
 _SHORT = 50  # characters; a longer command is mostly of one occasion
 # With these a check passes by looking at less, which cures nothing.
 _DODGES = re.compile(

@@ -1,4 +1,4 @@
-"""Failures, grouped by their message and by their cure, and doubted."""
+"""Failures, grouped by their message and by their cure."""
 
 from __future__ import annotations
 
@@ -8,33 +8,23 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from unreflected_daemon.evidence.commands import CHECKS
-from unreflected_daemon.evidence.episodes import named_in
 from unreflected_daemon.evidence.failures import ASTRAY, SANDBOXED, STRAY
 from unreflected_daemon.evidence.masking import mark, shared_wording
 from unreflected_daemon.evidence.observation import Episode, Observation, ran
-from unreflected_daemon.problems.cures import PROOF, proven_cure
+from unreflected_daemon.problems.cures import proven_cure
+from unreflected_daemon.problems.doubts import OFTEN, doubt_of, is_in_progress
 from unreflected_daemon.problems.problem import (
+    HABIT,
+    PROOF,
     Cure,
-    Doubt,
     Form,
     Problem,
     commonest,
+    episodes,
     problem_of,
     votes,
 )
 from unreflected_daemon.problems.signature import Record, Signature, sessions_of
-from unreflected_daemon.support.times import DAY, HOUR
-
-HABIT = 3  # sessions; without a cure to confirm it, what shows in two could be chance
-# A linter is there to catch things, and an edit misses now and then. Only what strikes this share
-# of the sessions exposed says something about the project.
-_OFTEN = 0.2
-_OFTEN_FOR_A_SLIP = 0.3
-
-
-def episodes(observations: Sequence[Observation]) -> list[Episode]:
-    return [each.episode for each in observations if each.episode]
 
 
 def _causes(record: Record) -> list[Observation]:
@@ -45,13 +35,12 @@ def _causes(record: Record) -> list[Observation]:
     seen: set[tuple[str, int]] = set()
     causes = []
     for each in failures:
-        is_noise = 2 * passing[mark(each.quote)] >= failing[mark(each.quote)]
-        is_stray = each.keys[0].startswith(STRAY)
-        if not is_noise and (
-            each.label or each.about == "rule" or (each.session, each.position) not in seen
-        ):
+        call, line = (each.session, each.position), mark(each.quote)
+        counts = each.label or each.about == "rule" or call not in seen
+        if counts and 2 * passing[line] < failing[line]:
             causes.append(each)
-            seen.update([] if is_stray else [(each.session, each.position)])
+            if not each.keys[0].startswith(STRAY):
+                seen.add(call)
     return causes
 
 
@@ -68,63 +57,6 @@ def _problem(record: Record, form: Form, keys: Sequence[str]) -> Problem:
     return replace(problem, cure=cure)
 
 
-def _is_outage(observations: Sequence[Observation]) -> bool:
-    times = [each.at for each in observations if each.at is not None]
-    return len(times) == len(observations) > 1 and max(times) - min(times) < HOUR
-
-
-def _is_in_progress(problem: Problem) -> bool:
-    """Whether it was a step of the work: edits ended it, or it lasted no longer than a day's."""
-    seen = problem.observations
-    ended = sessions_of(each for each in seen if each.episode and each.episode.difference == "edit")
-    amid = sessions_of(
-        each for each in seen if each.follow_up or (each.episode and each.episode.edited)
-    )
-    lasting = (seen[-1].at or 0) - (seen[0].at or 0) > DAY and seen[-1].about != "test"
-    return 2 * len(ended if lasting else ended | amid) > len(problem.sessions)
-
-
-def _is_explained(record: Record, problem: Problem) -> bool:
-    """Without a cure, the message must prove the cause, or be the same each time and common."""
-    last, habit = problem.observations[-1], len(problem.sessions) >= HABIT
-    failed = episodes([last])[0].failed
-    blamed = [
-        word for word in failed.words if named_in(last.text.partition(": ")[2] or last.text, word)
-    ]
-    never_works = not record.successes(failed.purpose)
-    if blamed == [failed.purpose] and len(record.successes(failed.purpose)) > len(problem.sessions):
-        return False  # the program that it calls missing mostly runs
-    if last.means or last.about == "code":
-        got_past = any(each.worked for each in episodes(problem.observations))
-        return habit or (last.about == "setup" and (never_works or bool(blamed and got_past)))
-    is_command = len(last.keys) > 1  # what a tool answers is about the call, which is not kept
-    is_common = never_works or (habit and problem.share >= _OFTEN)
-    return last.about == "unknown" and is_common and is_command
-
-
-def _doubt(record: Record, problem: Problem) -> Doubt | None:
-    last, count = problem.observations[-1], len(problem.sessions)
-    if last.about == "routine":
-        return "routine"
-    if last.about == "service" and _is_outage(problem.observations):
-        return "outage"
-    if last.about == "slip":
-        return None if problem.share >= _OFTEN_FOR_A_SLIP and count > HABIT else "rare"
-    if problem.cure:
-        return "rare" if problem.name == ASTRAY and count < HABIT else None
-    runs = [episode.failed for episode in episodes(problem.observations)]
-    if not last.means and all(run.job in ("lookup", "search") for run in runs):
-        return "probe"
-    # An exception or a time limit that is met again on other tasks is no step of any of them.
-    is_trap = last.means and (last.about == "code" or last.label) and count >= HABIT
-    is_check = last.about in ("code", "test") or (
-        runs[-1].job in (*CHECKS, "vcs") and not last.personal
-    )
-    if is_check and not is_trap and _is_in_progress(problem):
-        return "in_progress"
-    return None if _is_explained(record, problem) else "unexplained"
-
-
 def _strays(record: Record, keys: list[str]) -> Iterator[Problem]:
     """One file may be the project's own. Different ones in one folder are its by-products."""
     changed = {name for session in record.observed for name in session.occasions}
@@ -139,7 +71,7 @@ def _strays(record: Record, keys: list[str]) -> Iterator[Problem]:
 def _is_worth_knowing(rule: Problem) -> bool:
     """A hook's demand or a limit cannot be guessed. Any other rule must be broken often."""
     is_hook = episodes(rule.observations)[0].failed.job == "edit"
-    often = rule.share >= _OFTEN and len(rule.sessions) >= HABIT
+    often = rule.share >= OFTEN and len(rule.sessions) >= HABIT
     wording = shared_wording([each.text for each in rule.observations])
     is_limit = rule.observations[0].label and re.search(r"(?<![\w.])\d\d+\b", wording)
     return is_hook or often or bool(is_limit)
@@ -192,8 +124,8 @@ def _by_message(record: Record, causes: list[Observation]) -> Iterator[Problem]:
         problem = _problem(record, "failure", [key])
         cured = problem.cure and problem.cure.sessions >= max(PROOF, len(problem.sessions) / 2)
         named = key.startswith("any:") and len(problem.sessions) >= HABIT
-        doubt = _doubt(record, problem)
-        if (cured or (named and not _is_in_progress(problem))) and not doubt:
+        doubt = doubt_of(record, problem)
+        if (cured or (named and not is_in_progress(problem))) and not doubt:
             yield problem
         elif doubt in (None, "unexplained") and _is_scattered(problem):
             yield replace(problem, cure=None, doubt="unexplained")
@@ -204,7 +136,7 @@ def _by_message(record: Record, causes: list[Observation]) -> Iterator[Problem]:
         plain = each.about == "setup" and each.means and each.episode and each.episode.worked
         if counts[each.keys[0]] > 1 or plain:
             problem = _problem(record, "failure", each.keys[:1])
-            yield replace(problem, doubt=_doubt(record, problem))
+            yield replace(problem, doubt=doubt_of(record, problem))
 
 
 def _same_cure(problem: Problem) -> object:
@@ -242,7 +174,8 @@ def failure_problems(record: Record) -> list[Problem]:
         calls = {(each.session, each.position) for each in problem.observations}
         if 2 * len(calls & told) < len(calls) or problem.observations[0].label:
             kept.append(problem)
-            told |= set() if problem.doubt else calls
+            if not problem.doubt:
+                told |= calls
     rules = (each.keys[0] for each in causes if (each.session, each.position) not in swept)
     broken = [key for key in dict.fromkeys(rules) if key.startswith("rule:")]
     return [*_merged(record, kept), *_checkers(record, broken)]

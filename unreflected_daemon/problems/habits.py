@@ -11,9 +11,17 @@ from msgspec.structs import replace
 from unreflected_daemon.evidence.habits import RIVALS, choice_key
 from unreflected_daemon.evidence.observation import ATTENDED, EDITED, Observation, Sort, ran
 from unreflected_daemon.evidence.speech import instructs
-from unreflected_daemon.problems.cures import PROOF, shared_opening, without_files
-from unreflected_daemon.problems.failures import HABIT
-from unreflected_daemon.problems.problem import Cure, Doubt, Form, Problem, problem_of, votes
+from unreflected_daemon.problems.cures import shared_opening, without_files
+from unreflected_daemon.problems.problem import (
+    HABIT,
+    PROOF,
+    Cure,
+    Doubt,
+    Form,
+    Problem,
+    problem_of,
+    votes,
+)
 from unreflected_daemon.problems.signature import Record, Signature, sessions_of
 from unreflected_daemon.support.words import stems
 

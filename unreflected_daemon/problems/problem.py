@@ -8,10 +8,12 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct
 
-from unreflected_daemon.evidence.observation import Difference, Observation, Run, Words
+from unreflected_daemon.evidence.observation import Difference, Episode, Observation, Run, Words
 from unreflected_daemon.problems.signature import Record, Signature, sessions_of
 
 T = TypeVar("T", bound=Hashable)
+PROOF = 2  # sessions; what worked in one may have been chance
+HABIT = 3  # sessions; without a cure to confirm it, what shows in two could be chance
 Kind = Literal["error", "correction", "workflow", "decision", "invariant", "primitive", "knowledge"]
 Form = Literal[
     "failure", "rules", "stray", "correction", "request", "bypassed", "missing", "skipped",
@@ -80,6 +82,10 @@ def problem_of(record: Record, form: Form, signature: Signature) -> Problem:
         observations=tuple(hits),
         exposed=tuple((each.id, each.at) for each in exposed),
     )
+
+
+def episodes(observations: Iterable[Observation]) -> list[Episode]:
+    return [each.episode for each in observations if each.episode]
 
 
 def commonest(values: Iterable[T]) -> T:

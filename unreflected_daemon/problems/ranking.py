@@ -10,9 +10,9 @@ from typing import Literal
 from msgspec.structs import replace
 
 from unreflected_daemon.evidence.observation import Cost, Observation
-from unreflected_daemon.problems.failures import HABIT, failure_problems
+from unreflected_daemon.problems.failures import failure_problems
 from unreflected_daemon.problems.habits import habit_problems
-from unreflected_daemon.problems.problem import Problem
+from unreflected_daemon.problems.problem import HABIT, Problem
 from unreflected_daemon.problems.requests import request_problems
 from unreflected_daemon.problems.signature import Record
 from unreflected_daemon.support.times import DAY

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 
 from unreflected_daemon.evidence.observation import ATTENDED, Observation, Run, ran
 from unreflected_daemon.evidence.speech import ALONE, request_key
-from unreflected_daemon.problems.failures import HABIT
-from unreflected_daemon.problems.problem import Cure, Doubt, Problem, problem_of, votes
+from unreflected_daemon.problems.problem import HABIT, Cure, Doubt, Problem, problem_of, votes
 from unreflected_daemon.problems.signature import Record, Signature, sessions_of
 from unreflected_daemon.support.words import content_words, is_unspaced, stems
 
