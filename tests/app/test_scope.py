@@ -35,6 +35,8 @@ def scope_of(**request):
         ({"last": 99}, "last", 30),
         ({"since": "2w"}, "since", 14),
         ({"since": "2w", "last": 3}, "last", 3),
+        ({"until": "2w"}, "since", 16),
+        ({"since": "3w", "until": "2w"}, "since", 7),
         ({"about": "jwt"}, "trend", 3),
         ({"about": "jwt", "last": 2}, "trend", 2),
         ({"about": "kafka"}, "trend", 0),

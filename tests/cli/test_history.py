@@ -133,6 +133,8 @@ def test_a_trend_and_an_empty_scope(unreflected, store):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        (["--until", "soon"], "--until: 'soon' is not a duration"),
+        (["--since", "2d", "--until", "3d"], "is not after --since"),
         (["--since", "whenever"], "not a duration or a date"),
         (["--source", "absent"], "absent: No such file"),
         (["-o", "absent/r.html"], "absent/r.html: No such file"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol, TypeVar
@@ -67,6 +68,7 @@ class ScopeRequest(NamedTuple):
     since: str | None = None
     about: str | None = None
     ask: str | None = None
+    until: str | None = None
 
 
 class Timed(Protocol):
@@ -132,17 +134,32 @@ def _interpret(request: ScopeRequest, now: float) -> tuple[ScopeRequest, list[st
     return request, used
 
 
-def _cutoff(since: str, now: float) -> float:
+def _cutoff(when: str, now: float, option: str = "--since") -> float:
     try:
-        return parse_when(re.sub(r"(?i)^since ", "", since), now)
+        return parse_when(re.sub(r"(?i)^since ", "", when), now)
     except ValueError as error:
-        raise UserError(f"--since: {error}") from None
+        raise UserError(f"{option}: {error}") from None
+
+
+def _period(request: ScopeRequest, now: float) -> tuple[float, float]:
+    """Its end is not part of it, so that no session is in two periods that meet."""
+    return (
+        -math.inf if request.since is None else _cutoff(request.since, now),
+        math.inf if request.until is None else _cutoff(request.until, now, "--until"),
+    )
+
+
+def _moment(at: float) -> str:
+    return iso(at)[:16].replace("T", " ").removesuffix(" 00:00")
 
 
 def check(request: ScopeRequest, now: float) -> None:
     """Raises `UserError` for a request that `choose` would refuse, before anything is read."""
-    if request.since is not None and _cutoff(request.since, now) > now:
+    start, end = _period(request, now)
+    if start > now:
         raise UserError(f"--since: {request.since!r} is in the future")
+    if end <= start:
+        raise UserError(f"--until: {request.until!r} is not after --since {request.since!r}")
     if request.last is not None and request.last < 1:
         raise UserError("--last: must be 1 or more")
     if request.about is not None and not request.about.strip():
@@ -156,14 +173,15 @@ def choose(
     check(request, now)
     request, words = _interpret(request, now)
     chosen, filters = list(sessions), ""
-    if request.since:
-        cutoff = _cutoff(request.since, now)
-        chosen = [each for each in chosen if (each.ended_at or each.started_at or -1) >= cutoff]
-        filters += f" active since {iso(cutoff)[:16].replace('T', ' ').removesuffix(' 00:00')}"
+    if request.since or request.until:
+        start, end = _period(request, now)
+        chosen = [e for e in chosen if (at := e.ended_at or e.started_at) and start <= at < end]
+        filters += f" active since {_moment(start)}" if request.since else ""
+        filters += f" that ended before {_moment(end)}" if request.until else ""
     if request.about:
         chosen = [each for each in chosen if mentions(each, request.about)]
         filters += f" mentioning `{request.about}`"
-    name = request.name or ("since" if request.since else "default")
+    name = request.name or ("since" if request.since or request.until else "default")
     name = "trend" if request.about else "last" if request.last else name
     matching = len(chosen)
     chosen = chosen[: request.last or SIZES.get(request.name or name)]

@@ -7,14 +7,13 @@ import contextlib
 import io
 import os
 import sys
-import time
 
 from unreflected_daemon.app.history import review_history
 from unreflected_daemon.app.records import Records
-from unreflected_daemon.app.scope import SIZES, ScopeRequest, check
 from unreflected_daemon.cli.model_options import add_model_options, chosen_model, show_prompts
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.progress import progress_bar
+from unreflected_daemon.cli.scope_options import add_scope_options, scope_request
 from unreflected_daemon.cli.screen import screen
 from unreflected_daemon.cli.source_option import add_source_option
 from unreflected_daemon.report import saving, wording
@@ -32,12 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     which.add_argument("project", nargs="?", metavar="PROJECT", help="default: the one you are in")
     which.add_argument("--all", action="store_true", help="every project")
     add_source_option(parser)
-    scope = parser.add_argument_group("scope")
-    scope.add_argument("--scope", choices=SIZES, help="the last 1, 5, 10 or 20 sessions, or all")
-    scope.add_argument("--last", type=int, metavar="N", help="the last N sessions")
-    scope.add_argument("--since", metavar="WHEN", help="such as 3d, 2w, monday or 2026-03-15")
-    scope.add_argument("--about", metavar="TEXT", help="sessions that mention it, and its trend")
-    scope.add_argument("--ask", metavar="REQUEST", help='in words: "what went wrong last week?"')
+    add_scope_options(parser)
     output = parser.add_argument_group("output")
     form = output.add_mutually_exclusive_group()
     form.add_argument("--format", choices=saving.SUFFIXES, help="default: text, or FILE's kind")
@@ -50,8 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    request = ScopeRequest(args.scope, args.last, args.since, args.about, args.ask)
-    check(request, time.time())
+    request = scope_request(args)
     sources = args.sources
     target = paths.absolute(args.output) if args.output not in (None, "-") else None
     if target and os.path.realpath(target) in map(os.path.realpath, sources):
