@@ -14,7 +14,7 @@ import yaml
 from tests.helpers import REPOSITORY, write
 from unreflected_daemon.agents import content
 from unreflected_daemon.agents.claude import START_HOOK
-from unreflected_daemon.cli.main import COMMANDS, build_parser
+from unreflected_daemon.cli.main import build_parser
 from unreflected_daemon.support.paths import data_dir
 
 FOLDERS = {
@@ -231,8 +231,6 @@ def test_the_plugin_holds_what_setup_installs():
 def test_every_command_in_a_skill_is_one_that_we_have(name):
     commands = re.findall(r"(?:`|^ +)unreflected ([^`\n]+)", content.skill(name), re.MULTILINE)
     assert len(commands) >= 3
-    if "propose" not in COMMANDS and any(each.startswith("propose") for each in commands):
-        pytest.xfail("`unreflected propose` is not built yet")
     for command in commands:
         words = shlex.split(command.partition("<<")[0], comments=True)
         assert build_parser(words[:1]).parse_args(words).run

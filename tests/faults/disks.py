@@ -32,6 +32,8 @@ def _commands(home, project, fix):
         ("search", "test", *here),
         ("history", project),
         ("mood", project, "--stdout"),
+        ("brief", project),
+        ("brief", project, "--for", "logs"),
         ("brief", project, "--for", "mood"),
         ("reflect", project),
         ("fix", "list", *here),

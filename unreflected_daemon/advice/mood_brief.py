@@ -7,7 +7,7 @@ from datetime import datetime
 
 from unreflected_daemon.mood.check import word_range
 from unreflected_daemon.mood.week import Talk, weekday
-from unreflected_daemon.support.text import inert, plural, shorten
+from unreflected_daemon.support.text import cut, inert, plural, shorten, size
 
 _MESSAGE_CHARS = 400  # tone shows in a message's opening, and the rest is often pasted
 _END_MESSAGES = 20  # of a longer session, this many from each end
@@ -31,20 +31,20 @@ _NOTHING = "There was no conversation in the past seven days, so there is no nar
 
 
 def brief(week: Sequence[Talk], room: int) -> list[str]:
-    """Blocks of about `room` characters in all. The oldest sessions are left out first."""
+    """Blocks of about `room` bytes in all. The oldest sessions are left out first."""
     if not week:
         return [_NOTHING]
     least, most = word_range(week)
     shape = "one paragraph" if len(week) == 1 else "a few paragraphs"
     blocks = [_TASK.format(least=least, most=most, shape=shape)]
     for shown, talk in enumerate(reversed(week)):
-        block, left = _session(talk), room - sum(len(each) + 2 for each in blocks)
-        if len(block) > left and shown:
+        block, left = _session(talk), room - sum(size(each) + 2 for each in blocks)
+        if size(block) > left and shown:
             return [
                 *blocks,
                 f"Left out for room: the oldest {plural(len(week) - shown, 'session')}.",
             ]
-        blocks.append(block[: max(left, 0)])
+        blocks.append(cut(block, left))
     return blocks
 
 

@@ -36,6 +36,7 @@ class Fix(Struct, frozen=True, kw_only=True):
     why: str
     user_level: bool = False  # goes into the user's own agent folder, not into a project
     blocks: str | None = None  # what a guard hook refuses, as `refusing.refuses` takes it
+    untried: tuple[str, ...] = ()  # commands that it names, and that no session ran with success
 
     @property
     def is_manual(self) -> bool:

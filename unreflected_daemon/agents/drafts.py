@@ -14,6 +14,7 @@ class Note(Struct, frozen=True):
     personal: bool = False  # true of this machine, not of the project
     globs: tuple[str, ...] = ()  # it applies to these files only
     folder: str = ""  # the subproject in which its commands run, relative to the root
+    path: str = ""  # if given, `text` goes into this file as it stands, and `topic` is its heading
 
 
 class Mend(Struct, frozen=True):
@@ -34,6 +35,7 @@ class Procedure(Struct, frozen=True):
     steps: tuple[str, ...]
     why: str
     command: bool = False
+    body: str = ""  # Markdown, in place of `steps`
 
 
 class Guard(Struct, frozen=True, kw_only=True):

@@ -15,6 +15,7 @@ from unreflected_daemon.agents.drafts import Note
 from unreflected_daemon.agents.protocol import Agent
 from unreflected_daemon.agents.workspace import Document, Workspace
 from unreflected_daemon.support.generated import generated_parts
+from unreflected_daemon.support.paths import is_within
 from unreflected_daemon.support.quoting import code, slug, without_home
 from unreflected_daemon.support.words import stems
 
@@ -28,6 +29,8 @@ def note_fix(agent: Agent, workspace: Workspace, note: Note) -> Fix:
     """Never creates a file whose presence would stop an agent from reading another one."""
     if workspace.user_level:
         return _user_fix(agent, workspace, note)
+    if note.path:
+        return _as_placed(agent, workspace, note)
     if not note.personal and without_home(note.text) == note.text:
         if not note.globs and (own := _subproject_file(agent, workspace, note.folder)):
             return _into(agent, workspace, own, note)
@@ -39,6 +42,37 @@ def note_fix(agent: Agent, workspace: Workspace, note: Note) -> Fix:
         return _user_fix(agent, workspace, note)
     fix = _into(agent, workspace, path, note)
     return replace(fix, changes=(*fix.changes, *_ignoring(workspace, agent.PERSONAL_FILE)))
+
+
+def note_files(agent: Agent, workspace: Workspace) -> list[str]:
+    """The project's files that may take an instruction, the usual one first."""
+    usual = _shared_fix(agent, workspace, Note("", "", "")).changes[0].path
+    loaded = (*workspace.instructions, *(each.document for each in workspace.on_demand))
+    own = [each.path for each in loaded if not _is_generated(each)]
+    own += [workspace.path(agent.PERSONAL_FILE)] * bool(agent.PERSONAL_FILE)
+    return list(dict.fromkeys([usual, *(p for p in own if is_within(p, workspace.root))]))
+
+
+def rule_file(
+    agent: Agent, workspace: Workspace, path: str, globs: tuple[str, ...]
+) -> tuple[str, str] | None:
+    """Its name and front matter, if the agent would take a file at `path` for a rule."""
+    rule = agent.rule(slug(PurePath(path).stem), globs)
+    return rule if rule and workspace.path(rule[0]) == path else None
+
+
+def _as_placed(agent: Agent, workspace: Workspace, note: Note) -> Fix:
+    rule = rule_file(agent, workspace, note.path, note.globs)
+    if rule and not workspace.document(note.path):
+        return Fix(artifact="rule", changes=(_rule_change(workspace, *rule, note),), why=note.why)
+    fix = _into(agent, workspace, note.path, note)
+    if note.path == workspace.path(agent.PERSONAL_FILE):
+        return replace(fix, changes=(*fix.changes, *_ignoring(workspace, agent.PERSONAL_FILE)))
+    return fix
+
+
+def _item(note: Note) -> str:
+    return note.text if note.path else f"- {note.text}"
 
 
 def _naming_folder(note: Note) -> Note:
@@ -96,10 +130,10 @@ def _rule_change(workspace: Workspace, name: str, front: str, note: Note) -> Cha
     number = 1
     while document := workspace.document(path):
         if document.text.startswith(opening) and document.text.startswith("---") == bool(front):
-            return Change(path=path, section=None, draft=f"- {note.text}", action="append")
+            return Change(path=path, section=None, draft=_item(note), action="append")
         number += 1
         path = f"{stem}-{number}{ending}"
-    return Change(path=path, section=None, draft=f"{opening}- {note.text}\n", action="create")
+    return Change(path=path, section=None, draft=f"{opening}{_item(note)}\n", action="create")
 
 
 def _user_fix(agent: Agent, workspace: Workspace, note: Note) -> Fix:
@@ -112,7 +146,7 @@ def _user_fix(agent: Agent, workspace: Workspace, note: Note) -> Fix:
 
 
 def _by_hand(path: str, note: Note, reason: str) -> Fix:
-    change = Change(path=path, section=None, draft=f"- {note.text}", action="manual")
+    change = Change(path=path, section=None, draft=_item(note), action="manual")
     return Fix(artifact="docs", changes=(change,), why=f"{note.why} {reason}")
 
 
@@ -121,10 +155,9 @@ def _into(agent: Agent, workspace: Workspace, path: str, note: Note) -> Fix:
         name = code(workspace.shown(hidden))
         return _by_hand(path, note, f"Creating that file would hide {name}, so it is left to you.")
     document = workspace.document(path)
-    section, after = _section(document.text if document else "", note)
-    change = Change(
-        path=path, section=section, draft=f"- {note.text}", action="append", after=after
-    )
+    text = document.text if document else ""
+    section, after = (note.topic, None) if note.path and note.topic else _section(text, note)
+    change = Change(path=path, section=section, draft=_item(note), action="append", after=after)
     why = f"{note.why} {agent.NOTE_CAVEATS.get(os.path.basename(path), '')}".rstrip()
     size = len(f"\r\n## {section}\r\n\r\n{change.draft}\r\n".encode(errors="replace"))
     room = workspace.room if os.path.dirname(path) != workspace.agent_home else None

@@ -14,6 +14,7 @@ _NOT_TEXT_IN_YAML = ("yes", "no", "on", "off", "true", "false", "null")
 def _body(draft: Procedure) -> str:
     body = "".join(f"{number}. {step}\n" for number, step in enumerate(draft.steps, 1))
     body += "\nIf a step fails, stop and report what it printed.\n"
+    body = draft.body or body
     return body.replace("!`", "! `")  # Agents run what follows those two as a shell command.
 
 

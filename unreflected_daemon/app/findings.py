@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from unreflected_daemon.advice.choice import describe, propose
 from unreflected_daemon.app.analysis import Analysis
 from unreflected_daemon.app.offers import Offer
+from unreflected_daemon.app.proposals import accepted_for
 from unreflected_daemon.app.records import Records, Sources
 from unreflected_daemon.app.verdicts import verdict_on
+from unreflected_daemon.evidence.observation import Words
 from unreflected_daemon.fixes.ledger import stored
 from unreflected_daemon.fixes.model import Entry
 from unreflected_daemon.fixes.presence import in_force
 from unreflected_daemon.problems import ranking
 from unreflected_daemon.problems.problem import KINDS, Problem
+from unreflected_daemon.problems.signature import Signature
 from unreflected_daemon.report import story
 from unreflected_daemon.report.model import Dropped, Finding, Lead
 from unreflected_daemon.support.times import day
 from unreflected_daemon.verify import gate, matcher
+from unreflected_daemon.verify.claims import check_claim
 from unreflected_daemon.verify.verdict import Verdict
 
 # Among more sessions than this, what happened once is noise.
@@ -39,12 +44,25 @@ def settled(entry: Entry) -> str | None:
     return None
 
 
+def _covers(signature: Signature, problem: Problem) -> bool:
+    return 2 * sum(map(signature.covers, problem.observations)) >= len(problem.observations)
+
+
 def _standing(entry: Entry, verdict: Verdict) -> str:
     state = {"working": "is working", "not_working": "is not working"}.get(verdict.name)
     return (
         f"Fix {entry.id} was applied on {day(entry.attempts[-1].applied_at)}, and"
         f" {state or 'it is too early to tell if it works'}: {verdict.counts}."
     )
+
+
+class Past(NamedTuple):
+    """What the ledger holds on a problem."""
+
+    name: str  # under the ledger's id, the next fix joins the entry of one that failed or is gone
+    entry: Entry | None = None
+    remark: str | None = None
+    closed: bool = False  # it is not to be offered
 
 
 class Assessment:
@@ -75,6 +93,7 @@ class Assessment:
         """Best first."""
         ranked = [offer for _, offer in sorted(self._ranked, key=lambda pair: pair[0])]
         once = [o for o in ranked if o.finding and not (o.finding.recurring or o.entry.is_lesson)]
+        once = [o for o in once if o.finding and o.finding.author == "code"]
         return [offer for offer in ranked if self._every or offer not in once[_MOST_ISOLATED:]]
 
     @property
@@ -95,11 +114,15 @@ class Assessment:
     ) -> None:
         setting = story.Setting(analysis.by_id, in_scope, analysis.unit)
         tells_isolated = len(in_scope) <= FEW_SESSIONS or analysis.unit == "log" or self._every
+        replaced, explained = self._add_proposed(analysis, project, setting)
         for problem in problems:
             count = len(problem.sessions)
-            if not any(name in in_scope for name in problem.sessions):
+            is_explained = problem.doubt and any(_covers(each, problem) for each in explained)
+            if is_explained or not any(name in in_scope for name in problem.sessions):
                 continue
-            if problem.doubt == "unexplained":
+            if by := replaced.get(analysis.id_of(problem)):
+                self._drop(problem, f"A model's finding, {by}, replaces it.")
+            elif problem.doubt == "unexplained":
                 self._leads.append(story.lead(describe(problem).title, problem, setting))
             elif problem.doubt:
                 self._doubted.append((count, story.dropped(describe(problem).title, problem)))
@@ -110,7 +133,7 @@ class Assessment:
         """Ids change as a history grows; an entry is known by covering half of the problem."""
         seen = problem.observations
         if signature := entry.definition:
-            return 2 * sum(map(signature.covers, seen)) >= len(seen)
+            return _covers(signature, problem)
         sessions = {s.id: s for part in self._records.parts_of(entry) for s in part.sessions}
         events = (sessions[o.session].events[o.position] for o in seen if o.session in sessions)
         return 2 * sum(matcher.is_hit(entry.matcher, event) for event in events) >= len(seen)
@@ -128,35 +151,77 @@ class Assessment:
         alike = (entry for entry in live if self._recognises(entry, problem))
         return next(same, None) or next(alike, None)
 
+    def past(self, name: str, project: str | None, problem: Problem, analysis: Analysis) -> Past:
+        here = analysis.workspace.root
+        if not (entry := self._known(name, project, problem)):
+            return Past(name)
+        if reason := settled(entry):
+            return Past(entry.id, entry, reason, closed=True)
+        name, entry = entry.id, in_force(entry, here)
+        if not (entry and entry.attempts):
+            return Past(name, entry, f"Fix {name} was applied, but is no longer in place.")
+        verdict = verdict_on(entry, entry.attempts[-1], self._records, here)
+        return Past(name, entry, _standing(entry, verdict), verdict.name != "not_working")
+
     def _assess(
         self, analysis: Analysis, project: str | None, problem: Problem, setting: story.Setting
     ) -> None:
-        name, tried_at, remark = analysis.id_of(problem), None, None
-        here = analysis.workspace.root
-        if entry := self._known(name, project, problem):
-            if reason := settled(entry):
-                self._drop(problem, reason)
-                return
-            # Under the ledger's id, the next fix joins the entry of the one that failed or is gone.
-            name, entry = entry.id, in_force(entry, here)
-            remark = f"Fix {name} was applied, but is no longer in place."
-        if entry and entry.attempts:
-            verdict = verdict_on(entry, entry.attempts[-1], self._records, here)
-            remark, tried_at = _standing(entry, verdict), entry.attempts[-1].applied_at
-            if verdict.name != "not_working":
-                self._drop(problem, remark)
-                return
+        name, entry, remark, closed = self.past(analysis.id_of(problem), project, problem, analysis)
+        if closed:
+            self._drop(problem, remark or "")
+            return
+        tried_at = entry.attempts[-1].applied_at if entry and entry.attempts else None
         proposal = propose(problem, analysis.workspace, tried_at)
         checked = gate.check(proposal, analysis.workspace, analysis.has_worked)
         tried = {attempt.fix.artifact for attempt in entry.attempts} if entry else set()
         checked = checked._replace(fixes=tuple(f for f in checked.fixes if f.artifact not in tried))
         finding = story.tell(name, problem, checked, setting)
-        adjustment = " ".join(filter(None, (remark, finding.adjustment))) or None
-        projects = (project,) if project else finding.projects
-        finding = replace(finding, adjustment=adjustment, projects=projects)
         if problem.form == "note" and describe(problem).drafts and not finding.fix and not entry:
             self._drop(problem, finding.no_fix_reason or "")
             return
+        self._offer(finding, remark, project, problem, analysis)
+
+    def _add_proposed(
+        self, analysis: Analysis, project: str | None, setting: story.Setting
+    ) -> tuple[dict[str, str], list[Signature]]:
+        """A model's findings. Gives the ids that they replace, and what they cover."""
+        replaced, explained = dict[str, str](), []
+        for one in accepted_for(self._records.shelves, project, analysis) if project else ():
+            problem = one.problem(analysis)
+            if not any(name in setting.in_scope for name in problem.sessions):
+                continue
+            past = self.past(one.id, project, problem, analysis)
+            if past.closed:
+                dropped = Dropped(one.claim.title, past.remark or "")
+                self._doubted.append((len(problem.sessions), dropped))
+            else:
+                checked = check_claim(one.claim, analysis.workspace, self._has_worked(analysis))
+                finding = story.tell(past.name, problem, checked, setting)
+                finding = story.retell(finding, one.claim, one.cites, setting)
+                self._offer(finding, past.remark, project, problem, analysis)
+            if not (past.entry and past.entry.state == "dismissed"):
+                names = (*(one.claim.replaces or ()), past.name)
+                replaced |= dict.fromkeys(names, past.name)
+                explained.append(one.signature)
+        return replaced, explained
+
+    def _has_worked(self, analysis: Analysis) -> Callable[[Words], bool]:
+        """Logs run no commands, so for them the project's sessions tell."""
+        if analysis.unit == "session":
+            return analysis.has_worked
+        return self._records.history(analysis.workspace.root)[1][0].analysis.has_worked
+
+    def _offer(
+        self,
+        finding: Finding,
+        remark: str | None,
+        project: str | None,
+        problem: Problem,
+        analysis: Analysis,
+    ) -> None:
+        adjustment = " ".join(filter(None, (remark, finding.adjustment))) or None
+        projects = (project,) if project else finding.projects
+        finding = replace(finding, adjustment=adjustment, projects=projects)
         offer = Offer(
             self._entry_for(finding, project, problem), finding.fix, finding, self._records
         )
@@ -171,7 +236,7 @@ class Assessment:
             id=finding.id,
             project=project,
             title=finding.title,
-            kind=KINDS[problem.form],
+            kind=finding.kind if finding.author == "model" else KINDS[problem.form],
             signature=problem.signature,
             seen_in=finding.projects,
             source=self._sources[0] if self._sources else None,

@@ -98,7 +98,7 @@ class Lookup:
 
     def _open(self, project: str | None, sources: Sources) -> Iterator[Offer]:
         yield from self._history(project, sources)
-        if project and (logs := self._records.lessons(root := working_root(project))).problems:
+        if project and (logs := self._records.lessons(root := working_root(project))).observed:
             assessment = Assessment(self._records, self._entries)
             assessment.add(logs, root, logs.problems, logs.by_id)
             yield from assessment.offers

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.app.analysis import Analysis, analyse
 from unreflected_daemon.app.logs import read_logs
+from unreflected_daemon.app.proposals import Shelf, load_shelves
 from unreflected_daemon.app.workspace import load_workspace
 from unreflected_daemon.backlog.nearby import count_repository
 from unreflected_daemon.evidence.notes import Log, observe_log
@@ -21,6 +22,7 @@ from unreflected_daemon.sessions.model import Session
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.config import Config
 from unreflected_daemon.support.errors import Notice, cause
+from unreflected_daemon.support.stored import Unusable
 
 Sources = tuple[str, ...]
 
@@ -73,6 +75,18 @@ class Records:
     def warnings(self) -> list[Notice]:
         read = (notice for history, _ in self._histories.values() for notice in history.warnings)
         return list(dict.fromkeys([*self.config.warnings, *read, *self._notices]))
+
+    @functools.cached_property
+    def shelves(self) -> list[Shelf]:
+        """What models have proposed. Without it, our own findings still stand."""
+        try:
+            return load_shelves()
+        except Unusable as error:
+            self.warn([Notice("proposals_unreadable", error.path, error.reason)])
+            return []
+
+    def reload_shelves(self) -> None:
+        vars(self).pop("shelves", None)
 
     def warn(self, notices: Iterable[Notice]) -> None:
         self._notices += notices

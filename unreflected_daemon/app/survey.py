@@ -16,6 +16,7 @@ from msgspec import Struct
 from unreflected_daemon import __version__
 from unreflected_daemon.app.backlog import waiting_lessons
 from unreflected_daemon.app.history import review_parts
+from unreflected_daemon.app.proposals import proposals_path
 from unreflected_daemon.app.records import Records
 from unreflected_daemon.app.scope import ScopeRequest
 from unreflected_daemon.app.verdicts import fix_verdicts
@@ -114,7 +115,7 @@ class Surveyor:
 
     def survey(self, sessions: dict[str, list[Summary]]) -> Survey:
         revisions = [_revisions(own) for _, own in sorted(sessions.items()) if own]
-        now = Survey(_stamp(revisions, self._entries))
+        now = Survey(_stamp(revisions, self._entries, changed_at(proposals_path())))
         for project, own in sessions.items():
             try:
                 now.projects[project] = self._standing(project, own)
@@ -138,6 +139,7 @@ class Surveyor:
             [entry for entry in self._entries if entry.applies_in(project)],
             [(name, changed_at(log_path(project, name))) for name in counted.logs],
             counted.unreflected,
+            changed_at(proposals_path()),
             # Findings also depend on instructions and docs, which take too long to read each time.
             [changed_at(os.path.join(project, name)) for name in ("CLAUDE.md", "AGENTS.md")],
             day(time.time()),

@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from unreflected_daemon.app.analysis import Analysis
 from unreflected_daemon.app.records import Records
 from unreflected_daemon.fixes import presence
 from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.fixes.model import Attempt, Entry
+from unreflected_daemon.problems.signature import Signature
 from unreflected_daemon.verify import matcher
+from unreflected_daemon.verify.citing import CITED, needs_reading, problem_from
 from unreflected_daemon.verify.verdict import Exposure, Verdict, exposures, judge
 
 
@@ -28,14 +31,26 @@ class FixStatus(NamedTuple):
         return list(dict.fromkeys(change.path for one in attempts for change in one.fix.changes))
 
 
+def _exposures(signature: Signature, analysis: Analysis, records: Records) -> list[Exposure]:
+    """What only a model can recognise is judged on the sessions that one has read for it."""
+    if not needs_reading(signature):
+        return exposures(signature, analysis.record)
+    shelved = (one for shelf in records.shelves for one in shelf.accepted)
+    own = [one for one in shelved if CITED + one.id in signature.keys]
+    cites, read = [c for one in own for c in one.cites], {n for one in own for n in one.read}
+    problem = problem_from(signature, cites, read, analysis.record)
+    hit = problem.sessions
+    return [Exposure(at, name in hit) for name, at in problem.exposed if at is not None]
+
+
 def exposures_of(entry: Entry, records: Records, here: str | None = None) -> list[Exposure]:
     signature = entry.definition
     if signature and entry.is_lesson and entry.project:
         project = here if here and entry.is_of(here) else entry.project
-        return exposures(signature, records.lessons(project).record)
+        return _exposures(signature, records.lessons(project), records)
     parts = records.parts_of(entry, here)
     if signature:
-        return [seen for part in parts for seen in exposures(signature, part.analysis.record)]
+        return [seen for part in parts for seen in _exposures(signature, part.analysis, records)]
     return matcher.exposures(entry.matcher, (each for part in parts for each in part.sessions))
 
 

@@ -35,13 +35,27 @@ def guarded(program: str, command: Callable[[], int]) -> int:
         return _fail(program, inert_block(str(error)), UNUSABLE)
     except OSError as error:
         place = f"{inert(str(error.filename))}: " if error.filename else ""
-        return _fail(program, place + cause(error), UNUSABLE)
+        return _fail(program, place + cause(error) + _if_sandboxed(error), UNUSABLE)
     except MemoryError:
         return _fail(program, "ran out of memory; free some, and run it again", UNUSABLE)
     except Exception as error:
         message = f"internal error: {inert(repr(error))[:300]}{_save_traceback()}"
         return _fail(program, message, BUG)
     return code
+
+
+def _if_sandboxed(error: OSError) -> str:
+    import errno
+
+    from unreflected_daemon.support import paths
+
+    refused = error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
+    if refused and paths.is_within(str(error.filename), paths.data_dir()):
+        return (
+            ". The data folder cannot be written, so this was not recorded. In an agent's sandbox,"
+            " such as Codex's, ask to run this same command outside it"
+        )
+    return ""
 
 
 def _fail(program: str, message: str, code: int) -> int:

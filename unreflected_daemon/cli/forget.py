@@ -16,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from unreflected_daemon.app.proposals import forget_proposals
     from unreflected_daemon.sessions import forgetting
 
     project = paths.absolute(args.project)
@@ -23,6 +24,7 @@ def run(args: argparse.Namespace) -> int:
     if not args.undo:
         count, warnings = forgetting.forget(project)
         warn(warnings)
+        forget_proposals(project)
         print(f"Deleted {plural(count, 'stored session')} of {shown}. No more will be read.")
         if not count and not os.path.isdir(project):
             print("No such folder exists, and no stored session names it: check its spelling.")

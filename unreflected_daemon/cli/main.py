@@ -22,6 +22,7 @@ COMMANDS = {
     "search": "find prompts, commands, errors and replies in past sessions",
     "mood": "write how the past week felt to memory/context/reflection.md",
     "brief": "print the evidence as plain text, for a model to read",
+    "propose": "check a model's answer to a brief, and keep what passes as findings",
     "mark": "record logs as reflected, or a session as reviewed",
     "snooze": "silence nudges for a while",
     "forget": "delete what is stored about a project's sessions, and keep them out",

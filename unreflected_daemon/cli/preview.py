@@ -12,6 +12,7 @@ from unreflected_daemon.fixes.ledger import edits_in_place, load_ledger
 from unreflected_daemon.fixes.plan import Plan, Write, diff, plan_fix
 from unreflected_daemon.report.terminal import BOLD, CYAN, GREEN, RED, YELLOW, clip
 from unreflected_daemon.support.paths import with_tilde
+from unreflected_daemon.support.quoting import code
 from unreflected_daemon.support.text import inert, listing, plural
 from unreflected_daemon.verify.replay import Replay
 
@@ -33,6 +34,8 @@ def show_plan(proposal: Offer, fix: Fix, plan: Plan) -> None:
         print()
         for number, line in enumerate(diff(write)):
             print(paint(line.expandtabs(), BOLD if number < 2 else _DIFF_STYLES.get(line[0], "")))
+    for command in fix.untried:
+        say(f"untried: no session ran {code(command)} with success.", style=YELLOW)
     if fix.blocks and plan.writes:
         print()
         _show_replay(proposal.replay(fix.blocks))

@@ -23,6 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--show", metavar="ID", help="tell one session; the start of its id will do"
     )
+    parser.add_argument(
+        "--around", type=int, metavar="N", help="with --show: only what is near a brief's item #N"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -33,6 +36,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.all and args.project:
         raise UserError("give either PROJECT or --all, not both")
+    if args.around is not None and (args.show is None or args.json):
+        raise UserError("--around goes with --show ID, and without --json")
     config = load_config()
     project = None if args.all else paths.resolve_project(args.project)
     with progress_bar("Reading sessions") as progress:
@@ -59,7 +64,9 @@ def run(args: argparse.Namespace) -> int:
         return 0
     warn(warnings)
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_WIDTH
-    if told:
+    if told and args.around is not None:
+        print(view.around(told[0], args.around) or f"That session has no item #{args.around}.")
+    elif told:
         print(view.story(told[0], width))
     else:
         print(view.table(summaries, width) if summaries else history.empty_message())

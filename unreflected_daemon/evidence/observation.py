@@ -16,6 +16,7 @@ Sort = Literal[
     "hook",  # a hook broke down
     "pointer",  # the user sent the agent to a document that it had not read
     "search",  # the agent searched for a name, and then opened a file
+    "cited",  # a model quoted it, and code found the quote there
     "note",  # a log says what was learned or decided
 ]
 # What a line of output is about. `routine` is no problem, and `nothing` names no cause.

@@ -19,8 +19,9 @@ RECIPIENTS = (*HEADLESS_AGENTS, "model")
 _AGENT_CONTEXT = 170_000
 # A thinking model needs minutes for a brief of ten pages.
 _AGENT_TIMEOUT = 15 * MINUTE
-# Commands, paths and ids make more tokens than prose, which has four characters to one.
-_CHARACTERS_PER_TOKEN = 3
+# Commands and paths make more tokens than prose, which has four bytes to one. A Chinese or Japanese
+# character is three bytes, and about a token.
+_BYTES_PER_TOKEN = 3
 
 
 class Recipient(NamedTuple):
@@ -30,8 +31,8 @@ class Recipient(NamedTuple):
 
     @property
     def capacity(self) -> int:
-        """The characters that one prompt may hold. Half of the context is left for the answer."""
-        return self.settings.context // 2 * _CHARACTERS_PER_TOKEN
+        """The `text.size` that one prompt may have. Half of the context is left for the answer."""
+        return self.settings.context // 2 * _BYTES_PER_TOKEN
 
     def announcement(self, prompts: Sequence[str]) -> str:
         """What to tell the user before the first of these is sent."""

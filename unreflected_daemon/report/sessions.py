@@ -18,6 +18,7 @@ from unreflected_daemon.support.text import inert, plural, shorten
 from unreflected_daemon.support.times import describe_duration, iso, iso_or_none
 
 _SHORTEST_ID = 8
+_AROUND, _WHOLE = 8, 1200  # events on either side of one, and the characters of each
 _OUTCOMES = {"masked": "failed behind a pipe", "unknown": "no result", "ok": ""}
 _SPEAKERS = {"queued": "you (mid-turn)", "rejection": "you (refusing)", "shell": "you ran"}
 
@@ -69,7 +70,7 @@ def story_document(session: Session) -> dict[str, object]:
     }
 
 
-def _short_ids(ids: list[str]) -> dict[str, str]:
+def short_ids(ids: list[str]) -> dict[str, str]:
     """The shortest start of each id, from eight characters, that `--show` will know it by."""
     lengths = dict.fromkeys(ids, _SHORTEST_ID)
     for first, second in pairwise(sorted(ids)):
@@ -83,7 +84,7 @@ def _short_ids(ids: list[str]) -> dict[str, str]:
 
 def table(summaries: list[Summary], width: int) -> str:
     projects = {summary.project for summary in summaries}
-    ids = _short_ids([summary.id for summary in summaries])
+    ids = short_ids([summary.id for summary in summaries])
     rows = [["ID", "STARTED", "AGENT", "PROMPTS", "CALLS", "ERRORS", "PROJECT", "TITLE"]]
     for each in summaries:
         counts = map(str, (each.user_messages, each.tool_calls, each.tool_errors))
@@ -182,3 +183,19 @@ def story(session: Session, width: int) -> str:
             told = f"{attempts} attempts, {ending}: {call.name} {_target(call, session)}"
             lines.append(f"  {_line(told, width - 2)}")
     return "\n".join([*lines, "", "Steps", *_steps(session, width)])
+
+
+def around(session: Session, position: int) -> str:
+    """The events near one that a brief numbers, each at length."""
+    lines = []
+    for number in range(
+        max(position - _AROUND, 0), min(position + _AROUND + 1, len(session.events))
+    ):
+        event = session.events[number]
+        lines.append(f"#{number} {'↳ ' * event.subagent}{_line(_step(event, session)[0], _WHOLE)}")
+        if type(event) is ToolCall:
+            texts = {key: event.inputs.get(key, "") for key in ("old", "new")}
+            texts["output"] = event.output
+            room = _WHOLE if event.failed or number == position else _WHOLE // 6
+            lines += [f"    {key}: {_line(text, room)}" for key, text in texts.items() if text]
+    return "\n".join(lines)

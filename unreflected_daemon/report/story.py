@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from unreflected_daemon.advice.answer import Claim
 from unreflected_daemon.agents.changes import Fix
 from unreflected_daemon.evidence.observation import Cost, Episode, Observation, Observed
 from unreflected_daemon.problems import ranking
@@ -44,6 +47,7 @@ _STORY = {
     "hook": "a hook failed with {text}.",
     "pointer": "you wrote {quote} The agent had not read {text}.",
     "search": "the agent searched for {quote}, and then opened {text}.",
+    "cited": "the session has {quote}",
     "note": "the log says {quote}",
 }
 
@@ -207,6 +211,24 @@ def tell(name: str, problem: Problem, checked: Checked, setting: Setting) -> Fin
         adjustment=" ".join(_adjustments(problem, trifle)) or None,
         signature=problem.signature,
         trifle=trifle,
+    )
+
+
+def retell(
+    finding: Finding, claim: Claim, cited: Sequence[Observation], setting: Setting
+) -> Finding:
+    """With a model's words and quotes in place of ours. The counts stay ours."""
+    quoted = [each for each in cited if each.session in finding.sessions]
+    evidence = _evidence(quoted, _MOST_EVIDENCE, setting) if quoted else ()
+    shown = {each.session for each in evidence}
+    evidence += tuple(each for each in finding.evidence if each.session not in shown)
+    counted = finding.what_happened.partition("\n")[0]
+    return replace(
+        finding,
+        author="model",
+        kind=claim.kind,
+        what_happened=f"{counted}\n{claim.what_happened}",
+        evidence=tuple(sorted(evidence[:_MOST_EVIDENCE], key=lambda each: each.at or 0)),
     )
 
 

@@ -47,3 +47,13 @@ def shorten(text: str, limit: int) -> str:
 def listing(items: list[str]) -> str:
     """`a`, `a and b`, `a, b and c`."""
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def size(text: str) -> int:
+    """In bytes of UTF-8, which follow a model's tokens in any script, as characters do not."""
+    return len(text.encode(errors="replace"))
+
+
+def cut(text: str, limit: int) -> str:
+    """The longest opening that is of at most this `size`."""
+    return text.encode(errors="replace")[: max(limit, 0)].decode(errors="ignore")

@@ -7,12 +7,14 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from unreflected_daemon.advice.proposal import Proposal
 from unreflected_daemon.agents.changes import Fix
 from unreflected_daemon.agents.drafts import Check, Draft, Guard, Mend, Note, Procedure
 from unreflected_daemon.agents.placing import place
 from unreflected_daemon.agents.workspace import Workspace
-from unreflected_daemon.evidence.commands import step_of
+from unreflected_daemon.evidence.commands import step_of, steps_of
 from unreflected_daemon.evidence.observation import Words
 from unreflected_daemon.support.quoting import CODE_SPAN, code
 from unreflected_daemon.support.redact import redact
@@ -28,6 +30,10 @@ _PLACEHOLDER = re.compile(
 )
 # An agent loads the file that `@name` names, runs what follows `!`, and skips a comment.
 _ACTIVE = re.compile(r"(?<![\w`])@[\w./~-]*\w|<!--")
+_FENCE = re.compile(r"^ *```\w*\n(.*?)^ *```$", re.M | re.S)
+_COMMAND = re.compile(r"(?:\w+=\S+ )*(?:\./\S+|[a-z][\w./-]* [^=(:].*)")
+_FORBIDS = re.compile(r"\b(?:not|never|no|avoid|instead of|rather than|without)\b|n['’]t\b", re.I)
+_CLAUSE_END = re.compile(r"[.!?;:]\s|\n|, (?:use|run|then|but)\b| [-–—] ")
 
 
 class Fault(NamedTuple):
@@ -55,7 +61,7 @@ def faults_in(text: str) -> Iterator[Fault]:
         yield Fault("one_occasion", f"names {code(found[0])}, which belongs to one occasion")
     if found := _PLACEHOLDER.search(text):
         yield Fault("placeholder", f"holds the placeholder {code(found[0])}")
-    if found := _ACTIVE.search(CODE_SPAN.sub("", text)):
+    if found := _ACTIVE.search(CODE_SPAN.sub("", _FENCE.sub("", text))):
         yield Fault("active_text", f"holds {code(found[0])} outside backticks, which agents act on")
 
 
@@ -75,7 +81,7 @@ def command_faults(words: Words, has_worked: Callable[[Words], bool]) -> Iterato
 
 def _texts(draft: Draft) -> Iterable[str]:
     if isinstance(draft, Procedure):
-        return (draft.description, *draft.steps)
+        return (draft.description, *draft.steps, draft.body)
     if isinstance(draft, Guard):
         return (draft.message,)
     if isinstance(draft, Check):
@@ -86,8 +92,9 @@ def _texts(draft: Draft) -> Iterable[str]:
 def _draft_faults(draft: Draft) -> Iterator[Fault]:
     for text in _texts(draft):
         yield from faults_in(text)
-    if isinstance(draft, Note | Mend) and len(draft.text or "") > LONGEST_NOTE:
-        yield Fault("too_long", f"is longer than {LONGEST_NOTE} characters")
+    longest = max(LONGEST_NOTE, len(draft.old) if isinstance(draft, Mend) else 0)
+    if isinstance(draft, Note | Mend) and len(draft.text or "") > longest:
+        yield Fault("too_long", f"is longer than {longest} characters")
 
 
 def check(proposal: Proposal, workspace: Workspace, has_worked: Callable[[Words], bool]) -> Checked:
@@ -99,3 +106,37 @@ def check(proposal: Proposal, workspace: Workspace, has_worked: Callable[[Words]
     )
     placed = () if faults else (place(workspace, draft) for draft in proposal.drafts)
     return Checked(proposal, tuple(filter(None, placed)), tuple(dict.fromkeys(faults)))
+
+
+def _recommended(text: str) -> Iterator[Words]:
+    """The commands that a text names and does not forbid, each up to its first placeholder."""
+    lines = [line for block in _FENCE.findall(text) for line in block.split("\n")]
+    prose = _FENCE.sub("", text)
+    for found in CODE_SPAN.finditer(prose):
+        if not _FORBIDS.search(_CLAUSE_END.split(CODE_SPAN.sub("", prose[: found.start()]))[-1]):
+            lines.append(found[2])
+    for line in filter(_COMMAND.fullmatch, map(str.strip, lines)):
+        yield from (step.words for step in steps_of(re.split(r" [\"']?(?:<\w|…|\.\.\.)", line)[0]))
+
+
+def check_whole(
+    proposal: Proposal, workspace: Workspace, has_worked: Callable[[Words], bool]
+) -> Checked:
+    """For drafts that make one fix together, and name their commands only in their text."""
+    checked, drafts = check(proposal, workspace, has_worked), proposal.drafts
+    kept = {words for d in drafts if isinstance(d, Mend) for words in _recommended(d.old)}
+    named = (words for d in drafts for text in _texts(d) for words in _recommended(text))
+    doubts = [(w, f) for w in named if w not in kept for f in command_faults(w, has_worked)]
+    faults = [*checked.faults, *(fault for _, fault in doubts if fault.code == "drastic")]
+    if not faults and len(checked.fixes) < len(drafts):
+        reason = "changes nothing, has a name not made of a-z, 0-9 and -, or this agent lacks it"
+        faults.append(Fault("not_placed", reason))
+    if faults or not drafts:
+        return Checked(proposal, (), tuple(dict.fromkeys(faults)))
+    main = next((fix for fix in checked.fixes if fix.artifact != "docs"), checked.fixes[0])
+    whole = replace(
+        main,
+        changes=tuple(change for fix in checked.fixes for change in fix.changes),
+        untried=tuple(dict.fromkeys(" ".join(w) for w, _ in doubts if not has_worked(w))),
+    )
+    return Checked(proposal, (whole,))

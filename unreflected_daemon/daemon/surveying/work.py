@@ -14,6 +14,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from unreflected_daemon.app.proposals import proposals_path
 from unreflected_daemon.app.records import Records
 from unreflected_daemon.app.survey import Standing, Surveyor, by_project
 from unreflected_daemon.daemon.surveying.messages import Answer, ProjectCounts, Reply
@@ -156,7 +157,7 @@ def main() -> None:
     request = msgspec.convert(json.loads(sys.stdin.readline()), Request)
     # With a second thread, reading also stays in this one process, and so on one core.
     threading.Thread(target=_end_with_the_daemon, daemon=True).start()
-    followed = (ledger_path(), forgotten_path(), store_path())
+    followed = (ledger_path(), proposals_path(), forgotten_path(), store_path())
     reply: Reply = {"answer": None, "error": "", "own_files": {p: changed_at(p) for p in followed}}
     try:
         reply["answer"] = answer(request, reply["own_files"])
