@@ -179,7 +179,7 @@ def logs(home):
     log = write(project / "memory/log/2026-03-03.md", samples.LOG)
 
     def case(random):
-        with _spoilt(random, log, random.choice(("lessons", "markdown", "words"))):
+        with _spoilt(random, log, random.choice(("notes", "markdown", "words"))):
             _survives("reflect", project)
 
     return case

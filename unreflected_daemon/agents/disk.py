@@ -50,7 +50,7 @@ class Disk:
     def find(self, folder: str, *patterns: str) -> list[str]:
         return [
             os.path.join(folder, name)
-            for pattern in patterns
+            for pattern in (patterns if os.path.isdir(folder) else ())
             for name in sorted(glob.glob(pattern, root_dir=folder))
         ]
 

@@ -12,6 +12,7 @@ from collections.abc import Collection, Sequence
 from unreflected_daemon import __version__
 from unreflected_daemon.cli.boundary import guarded
 from unreflected_daemon.cli.parser import Parser
+from unreflected_daemon.support.memory import collect_rarely
 
 COMMANDS = {
     "status": "show what awaits reflection, from the daemon's status file",
@@ -66,4 +67,5 @@ def _dispatch(argv: Sequence[str]) -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    collect_rarely()
     return guarded("unreflected", lambda: _dispatch(sys.argv[1:] if argv is None else argv))

@@ -25,7 +25,9 @@ _LOOKS = (" list", " ls", " show", " status", " describe", " whoami", " info", "
 def named_in(message: str, word: str) -> bool:
     """Whether the message blames this word: `-A` in `illegal option -- A`."""
     bare = word.partition("=")[0].strip("\"'-")
-    return bool(bare) and re.search(rf"(?<![\w.]){re.escape(bare)}(?![\w/])", message) is not None
+    if not bare or bare not in message:  # spares compiling a pattern
+        return False
+    return re.search(rf"(?<![\w.]){re.escape(bare)}(?![\w/])", message) is not None
 
 
 def culprit(runs: tuple[Run, ...], message: Message) -> Run:

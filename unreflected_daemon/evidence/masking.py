@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import zlib
 
@@ -39,6 +40,7 @@ def _file_name(path: re.Match[str]) -> str:
     return GAP if re.search(r"\d", name) else f"{GAP}/{name}"
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def masked(message: str) -> str:
     """Without numbers and identifiers."""
     return re.sub(_VARYING, lambda found: found[1] or GAP, message)

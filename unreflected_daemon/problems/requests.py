@@ -38,7 +38,8 @@ def usual_steps(observations: Sequence[Observation]) -> tuple[Run, ...]:
 def _is_unaided(record: Record, run: Run, asked: set[str]) -> bool:
     """Whether the agent does it anyway: git's own commands, or in most of the other sessions."""
     others = [each for each in record.observed if each.id not in asked and each.calls]
-    done = sum(ran(_deed(run)) in each.occasions for each in others)
+    occasion = ran(_deed(run))
+    done = sum(occasion in each.occasions for each in others)
     return run.job == "vcs" or 2 * done > len(others)
 
 
@@ -65,7 +66,8 @@ def _doubt(problem: Problem, steps: tuple[Run, ...], own: tuple[Run, ...]) -> Do
 def _request(record: Record, key: str, skills: Collection[str]) -> Problem:
     problem = problem_of(record, "request", Signature("request", (key,), occasions=(ATTENDED,)))
     steps = usual_steps(problem.observations)
-    own = tuple(run for run in steps if not _is_unaided(record, run, problem.sessions))
+    asked = problem.sessions
+    own = tuple(run for run in steps if not _is_unaided(record, run, asked))
     cure = Cure(difference="first", sessions=len(problem.sessions), steps=steps)
     if skill := next((name for name in skills if request_key(_spoken(name)) == key), None):
         return replace(problem, form="bypassed", cure=replace(cure, names=(skill,)))

@@ -13,8 +13,7 @@ from typing import Any
 import msgspec
 
 from unreflected_daemon.sessions.digest import DamagedError, Head
-from unreflected_daemon.sessions.store import SourceState, Store, create
-from unreflected_daemon.support import files
+from unreflected_daemon.sessions.store import SourceState, Store, create, replacing
 from unreflected_daemon.support.errors import Notice
 from unreflected_daemon.support.text import plural
 
@@ -83,7 +82,7 @@ def _copy(old: sqlite3.Connection, new: sqlite3.Connection) -> tuple[int, set[st
 
 
 def repair(path: str) -> list[Notice]:
-    with files.locked(path + ".lock"):
+    with replacing(path):
         if not os.path.exists(path) or _is_sound(path):  # another process got here first
             return []
         aside = f"{path}{ASIDE}{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"

@@ -98,6 +98,19 @@ def _migrate(db: sqlite3.Connection) -> None:
         db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 
+@contextlib.contextmanager
+def replacing(path: str) -> Iterator[None]:
+    """The sole right to make or replace the store. SQLite's lock spares importing another."""
+    lock = path + ".lock"
+    files.make_private_dir(os.path.dirname(lock))
+    with contextlib.suppress(FileExistsError):
+        os.close(os.open(lock, os.O_CREAT | os.O_EXCL, files.PRIVATE))
+    with contextlib.closing(sqlite3.connect(lock, timeout=_WAIT_SECONDS)) as db:
+        db.execute("PRAGMA journal_mode = OFF")
+        db.execute("BEGIN EXCLUSIVE")
+        yield
+
+
 def create(path: str) -> None:
     """Put an empty store there. It appears whole, so one without tables is known to be damaged."""
     draft = path + ".part"
@@ -125,7 +138,7 @@ class Store:
     def db(self) -> sqlite3.Connection:
         if self._connection is None:
             if self.path and not os.path.exists(self.path):
-                with files.locked(self.path + ".lock"):
+                with replacing(self.path):
                     if not os.path.exists(self.path):
                         create(self.path)
             self._connection = sqlite3.connect(

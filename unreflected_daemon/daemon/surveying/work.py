@@ -29,6 +29,7 @@ from unreflected_daemon.support import files, paths
 from unreflected_daemon.support.changes import changed_at
 from unreflected_daemon.support.config import Config
 from unreflected_daemon.support.errors import Notice, UserError, cause
+from unreflected_daemon.support.memory import collect_rarely
 from unreflected_daemon.support.text import plural
 from unreflected_daemon.support.times import HOUR
 
@@ -152,6 +153,7 @@ def _end_with_the_daemon() -> None:
 
 
 def main() -> None:
+    collect_rarely()
     if hasattr(os, "nice"):
         os.nice(10)  # any lower, and a build that fills the cores would stall it for minutes
     request = msgspec.convert(json.loads(sys.stdin.readline()), Request)
