@@ -165,11 +165,41 @@ def test_text_loads_no_heavy_library(store):
     assert not re.search(r"\| +(jinja2|watchdog|desktop_notifier)$", imported, re.MULTILINE)
 
 
+def on_a_terminal(*options):
+    return pexpect.spawn(UNREFLECTED[0], [*UNREFLECTED[1:], "history", *options], encoding="utf-8")
+
+
+def test_the_full_report_goes_through_the_pager(store, home, monkeypatch):
+    monkeypatch.setenv("PAGER", f"dd of={home}/paged")
+    on_a_terminal("--full").expect(pexpect.EOF)
+    assert "Self-Criticism" in (home / "paged").read_text()
+    monkeypatch.setenv("PAGER", "no-such-pager")
+    on_a_terminal("--full").expect("Self-Criticism")
+
+
+def test_one_finding_is_shown_and_its_story_quotes_the_error_once(unreflected, store):
+    first = json.loads(unreflected("history", "--json").out)["findings"][0]
+    shown = unreflected("history", "--show", first["id"]).out
+    assert shown.startswith(f"[Recurring] {first['title']}") and shown.count("Root cause") == 1
+    assert first["what_happened"].count(" gave `") == 1
+    assert first["what_happened"].count("failed the same way") == 2
+    assert "no open finding has the id 'ffffff'" in unreflected("history", "--show", "ffffff").err
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "json", "html"])
+def test_a_source_that_is_not_understood_opens_the_report(unreflected, home, form):
+    odd = write(home / "x/odd.jsonl", '{"new": "format"}\n')
+    shown = unreflected("history", "--source", odd.parent, "--format", form).out
+    assert 0 < shown.index("x/odd.jsonl)") < shown.index("No session history")
+
+
 def test_a_terminal_gets_colour_and_the_offer(store):
-    child = pexpect.spawn(UNREFLECTED[0], [*UNREFLECTED[1:], "history"], encoding="utf-8")
+    child = on_a_terminal()
     child.expect(r"\x1b\[1m\d recurring pattern")
     child.expect(r"Go through \d proposed fix")
+    assert child.before.count("\n") < 22
     child.sendline("n")
+    child.expect("unreflected fix apply")
     child.expect(pexpect.EOF)
     assert child.wait() == 0
     assert Path("CLAUDE.md").read_text() == "# App\n"

@@ -30,6 +30,7 @@ def project(home, monkeypatch):
     write(folder / "CLAUDE.md", INSTRUCTIONS)
     add_logs(folder)
     monkeypatch.chdir(folder)
+    monkeypatch.setenv("PAGER", "cat")
     return folder
 
 
@@ -75,6 +76,23 @@ def test_apply_dismiss_and_mark(project, unreflected):
     assert LESSON in (project / "CLAUDE.md").read_text()
     assert [entry.state for entry in load_ledger()] == ["applied", "dismissed"]
     assert "Nothing to reflect on" in unreflected("reflect").out
+
+
+def test_a_diff_too_tall_for_the_screen_is_seen_whole_before_it_is_applied(
+    home, project, monkeypatch
+):
+    draft = "".join(f"- Rule {number}.\n" for number in range(40))
+    monkeypatch.setenv("EDITOR", f"cp {write(home / 'draft', draft)}")
+    with terminal("reflect") as child:
+        assert answer(child, MENU, "m").partition("1 of 1")[2].count("\n") < 24
+        assert "Root cause" in answer(child, "Enter: go back", "")
+        answer(child, MENU, "e")
+        shown = answer(child, MENU, "a").partition("1 of 1")[2]
+        assert shown.count("\n") < 24 and "noted in 2 logs" in shown and "Rule 39." not in shown
+        assert "Rule 39." in answer(child, "Apply?", "y")
+        answer(child, "Go through", "n")
+        answer(child, "Mark", "n")
+    assert draft in (project / "CLAUDE.md").read_text()
 
 
 def test_enter_at_every_question_changes_nothing(project):

@@ -75,7 +75,7 @@ def apply_in_reflect(project, problem):
     command = [*UNREFLECTED[1:], "reflect", str(project)]
     with pexpect.spawn(UNREFLECTED[0], command, encoding="utf-8", dimensions=(50, 300)) as child:
         while (asked := child.expect_exact([MENU, "Go through", "as reviewed?"], 90)) != 2:
-            title = re.search(r"\[Recurring\].*", child.before)
+            title = re.search(r"(?s)\d+ of \d+.*? in \d+ session", child.before)
             child.sendline("apply" if asked == 0 and title and problem in title[0] else "")
         child.sendline("y")
         child.expect(pexpect.EOF)

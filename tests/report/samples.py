@@ -6,10 +6,12 @@ from tests.builders import PROJECT, START
 from unreflected_daemon.agents.changes import Change, Fix
 from unreflected_daemon.problems.signature import Signature
 from unreflected_daemon.report.model import (
+    Applied,
     Dropped,
     Evidence,
     Finding,
     Impact,
+    Lead,
     PrimitiveUsage,
     Report,
     Risk,
@@ -17,6 +19,7 @@ from unreflected_daemon.report.model import (
     Trend,
     TrendPoint,
 )
+from unreflected_daemon.verify.verdict import Exposure, Tally, Verdict
 
 DAY = 86400
 TIMES = tuple(START + number * DAY * 0.4 for number in range(40))
@@ -42,6 +45,7 @@ def finding(number=0, **fields):
         sessions=("a", "b", "c"),
         earlier_sessions=4,
         seen_at=TIMES[number % 5 :: 6],
+        exposures=tuple(Exposure(at, n % 3 == 0) for n, at in enumerate(TIMES[:6])),
         evidence=(
             Evidence(
                 session="a",
@@ -77,6 +81,17 @@ def finding(number=0, **fields):
     return replace(plain, **fields)
 
 
+def applied(title="`make` fails"):
+    return Applied(
+        id="aa11bb",
+        title=title,
+        applied_at=TIMES[9],
+        verdict=Verdict("working", Tally(8, 10), Tally(0, 6)),
+        exposures=tuple(Exposure(at, n < 8) for n, at in enumerate(TIMES[:16])),
+        steps_saved=14,
+    )
+
+
 def report(*findings, **fields):
     reason = "The default scope: the latest 10 of 40 sessions."
     plain = Report(
@@ -88,7 +103,6 @@ def report(*findings, **fields):
         dropped=(Dropped("`grep` exits 1", "No match is not a failure."),),
         blind_spots=("Cursor's transcripts record no tool results.",),
         primitives=PrimitiveUsage({"review": 4}, ("deploy",), {"commit": 2}),
-        session_times=TIMES,
     )
     return replace(plain, **fields)
 
@@ -122,4 +136,7 @@ def hostile_report(text=HOSTILE):
         blind_spots=(text,),
         primitives=PrimitiveUsage({text: 1}, (text,), {text: 2}),
         trend=trend(text),
+        leads=(Lead(text, (text,), (item,)),),
+        fixes=(applied(text),),
+        unread=(text,),
     )

@@ -1,15 +1,12 @@
 from collections import Counter
-from functools import partial
 
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tests.report.samples import DRAFT, HOSTILE, finding, hostile_report, report
-from unreflected_daemon.report import markdown
+from unreflected_daemon.report import markdown, outline
 from unreflected_daemon.report.wording import Origin
-
-render_report = partial(markdown.render_report, origin=Origin())
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [
@@ -29,6 +26,10 @@ PIECES = [
     "~~",
     "x",
 ]
+
+
+def render_report(shown):
+    return markdown.render(shown.project, outline.of_report(shown, Origin()))
 
 
 def structure(markdown):

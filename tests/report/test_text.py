@@ -1,13 +1,13 @@
 import re
-from functools import partial
 
 import pytest
 from msgspec.structs import replace
 
 from tests.builders import PROJECT
-from tests.report.samples import DRAFT, finding, hostile_report, report, trend
-from unreflected_daemon.report import markdown, text
-from unreflected_daemon.report.terminal import cells
+from tests.report.samples import DRAFT, applied, finding, hostile_report, report, trend
+from unreflected_daemon.report import glance, html, markdown, outline, text
+from unreflected_daemon.report.model import Lead
+from unreflected_daemon.report.terminal import Terminal, cells
 from unreflected_daemon.report.wording import Origin, apply_command
 
 STYLE = re.compile(r"\x1b\[\d+m")
@@ -39,11 +39,28 @@ IN_ORDER = [
     "record no tool results",
 ]
 HERE = Origin(PROJECT)
-both = pytest.mark.parametrize(
-    "render",
-    [partial(each.render_report, origin=HERE) for each in (text, markdown)],
-    ids=["text", "markdown"],
-)
+
+
+def as_text(shown, screen=Terminal()):  # noqa: B008
+    return text.render(outline.of_report(shown, HERE), screen)
+
+
+def as_markdown(shown):
+    return markdown.render("app", outline.of_report(shown, HERE))
+
+
+def as_summary(shown, screen=Terminal(), rows=21):  # noqa: B008
+    return "\n".join(
+        glance.summary(shown, HERE, screen, rows) + glance.next_step(shown, HERE, screen)
+    )
+
+
+def as_page(shown):
+    return html.render_report(shown, HERE).partition("<body>")[2]
+
+
+both = pytest.mark.parametrize("render", [as_text, as_markdown])
+every = pytest.mark.parametrize("render", [as_text, as_markdown, as_summary, as_page])
 
 
 @both
@@ -63,10 +80,30 @@ def test_every_section_and_part_in_order_with_the_draft_untouched(render):
 
 
 @both
-def test_ten_actions_and_one_line_for_each_other_finding(render):
-    shown = render(report(*(finding(n, title=f"Problem {n}!") for n in range(14))))
-    assert shown.count("Root cause") == 10
-    assert [shown.count(f"Problem {n}!") for n in range(10, 14)] == [1] * 4
+def test_every_finding_is_told_in_full(render):
+    assert render(report(*map(finding, range(14)))).count("Root cause") == 14
+
+
+@every
+def test_a_models_finding_is_labelled(render):
+    assert "model-written" not in render(report(finding()))
+    assert "model-written" in render(report(finding(author="model")))
+
+
+@every
+def test_what_was_not_understood_comes_first_and_denies_an_all_clear(render):
+    shown = " ".join(render(report(unread=("Codex 9 writes unknown records",))).split())
+    assert shown.index("Codex 9 writes") < shown.index("No pattern found in what could be read")
+    assert "unreflected doctor" in shown
+    assert not re.search('(?i)nothing recurs|whole history|class="clear"', shown)
+
+
+@every
+def test_leads_and_fixes_are_shown(render):
+    lead = Lead("You keep asking to merge", ("a", "b"), ())
+    shown = " ".join(render(report(leads=(lead,), fixes=(applied(),))).split())
+    assert "You keep asking to merge" in shown and "Nothing recurs" not in shown
+    assert "Working: 8 of 10 sessions before, 0 of 6 since; about 14 steps saved" in shown
 
 
 @both
@@ -84,32 +121,53 @@ def test_nothing_recurs_and_the_next_step(render):
     assert "`--scope all`" in shown
 
 
-@pytest.mark.parametrize("about", [None, trend("word " * 200)])
+@pytest.mark.parametrize(("columns", "rows", "least"), [(80, 21, 1), (100, 37, 4)])
 @pytest.mark.parametrize("title", ["long " * 60, "測試失敗" * 40])
-def test_the_summary_fits_one_screen(title, about):
-    full = report(*(finding(n, title=title) for n in range(30)), trend=about)
-    summary = text.render_report(full, HERE).partition("── Scope")[0].splitlines()
-    assert len(summary) <= 24  # with the blank line after it
-    assert max(map(cells, summary)) <= 80
-    assert "unreflected fix apply 3fa9c1" in summary[-2]
+def test_the_summary_fits_one_screen(title, columns, rows, least):
+    full = report(
+        *(finding(n, title=title) for n in range(30)),
+        leads=(Lead(title, ("a", "b"), ()),) * 9,
+        fixes=(applied(title=title),) * 9,
+        unread=(title,) * 2,
+    )
+    lines = glance.summary(full, HERE, Terminal(columns), rows)
+    assert len(lines) <= rows and max(map(cells, lines)) <= columns
+    shown = sum("3/10 sessions" in line for line in lines)
+    assert shown >= least and f"and {30 - shown} more findings" in lines
+
+
+def test_a_finding_at_a_glance():
+    shown = as_summary(report(finding()))
+    assert "█▁▁█▁▁  3/10 sessions, +4 outside · 13 steps · 6 minutes" in shown
+    assert shown.endswith("Next: unreflected fix apply 3fa9c1")
+
+
+def test_a_card_takes_the_room_that_it_is_given():
+    short, tall = (glance.card(finding(), "in 3", Terminal(), rows) for rows in (0, 30))
+    assert "ModuleNotFoundError" in short[-1] and "Nothing in `CLAUDE.md`" in tall[-1]
+    assert glance.card(finding(), "in 3", Terminal(), len(tall) - 1) == short
 
 
 def test_prose_wraps_to_the_width_without_breaking_a_command():
-    lines = text.render_finding(finding(title="T"), drafts=False, width=44).splitlines()
+    blocks = [b for b in outline.of_finding(finding(title="T"), PROJECT) if b.kind != "verbatim"]
+    lines = text.render(blocks, Terminal(44)).splitlines()
     assert max(map(len, lines)) <= 44
-    assert all(line.count("`") % 2 == 0 for line in lines)
+    assert all(line.count("`") % 2 == 0 for line in lines if "pytest" in line)
 
 
-def test_colour_changes_nothing_but_colour():
-    full = report(finding(), trend=trend())
-    coloured = text.render_report(full, HERE, colour=True)
+@pytest.mark.parametrize("render", [as_text, as_summary])
+def test_colour_changes_nothing_but_colour(render):
+    full = report(finding(), trend=trend(), fixes=(applied(),))
+    coloured = render(full, Terminal(colour=True))
     assert STYLE.search(coloured)
-    assert STYLE.sub("", coloured) == text.render_report(full, HERE)
+    assert STYLE.sub("", coloured) == render(full)
 
 
 @pytest.mark.parametrize("colour", [False, True])
 def test_hostile_text_cannot_drive_the_terminal(colour):
-    shown = text.render_report(hostile_report(), HERE, colour=colour)
+    screen, bad = Terminal(colour=colour), hostile_report()
+    card = glance.card(bad.findings[0], "in 3", screen, 99)
+    shown = "".join([as_text(bad, screen), as_summary(bad, screen), *card])
     shown = STYLE.sub("", shown) if colour else shown
     assert shown.replace("\n", "").replace("\t", "").isprintable()
     assert r"\x1b[2J" in shown

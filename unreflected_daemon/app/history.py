@@ -21,6 +21,10 @@ from unreflected_daemon.problems.ranking import across_projects
 from unreflected_daemon.report import overview
 from unreflected_daemon.report.model import Dropped, Report
 from unreflected_daemon.sessions.library import Summary
+from unreflected_daemon.support.errors import Notice
+from unreflected_daemon.support.paths import with_tilde
+
+UNREAD_CODES = ("source_format_changed", "source_not_understood")
 
 
 class Review(NamedTuple):
@@ -28,6 +32,11 @@ class Review(NamedTuple):
     offers: list[Offer]  # one for each finding
     summaries: list[Summary]  # all that there are, newest first
     empty: str | None = None  # why there are none
+
+
+def _short(notice: Notice) -> str:
+    """The cause first, since a long path may be cut off."""
+    return notice.message + (f" ({with_tilde(notice.path)})" if notice.path else "")
 
 
 def _assess(parts: list[Part], in_scope: Collection[str], assessment: Assessment) -> None:
@@ -77,7 +86,8 @@ def review_parts(
     chosen, scope = choose(
         request, summaries, time.time(), lambda one, text: trend.mentions(by_id()[one.id], text)
     )
-    review = Review(Report(project=project, scope=scope), [], summaries)
+    unread = tuple(_short(notice) for notice in records.warnings if notice.code in UNREAD_CODES)
+    review = Review(Report(project=project, scope=scope, unread=unread), [], summaries)
     if in_scope := {summary.id for summary in chosen}:
         assessment = Assessment(
             records, load_ledger(), sources, whole=project is not None, every=every
@@ -93,7 +103,6 @@ def review_parts(
             dropped=assessment.dropped,
             blind_spots=overview.blind_spots(observed, places),
             primitives=overview.primitive_usage(observed, places),
-            session_times=tuple(sorted(filter(None, (each.started_at for each in summaries)))),
         )
         review = Review(report, offers, summaries)
     return _about(review, about, parts) if summaries and (about := subject(request)) else review

@@ -64,12 +64,15 @@ def verdict_on(
     return judge(seen, attempt.applied_at, attempt.before, until, unit)
 
 
-def fix_verdicts(project: str | None, records: Records) -> list[FixStatus]:
+def fix_verdicts(
+    project: str | None, records: Records, among: list[Entry] | None = None
+) -> list[FixStatus]:
     """A project's fixes and those that all projects share; with None, every fix.
 
     Reads no history unless a fix was applied.
     """
-    entries = [one for one in load_ledger() if project is None or one.applies_in(project)]
+    ledger = load_ledger() if among is None else among
+    entries = [one for one in ledger if project is None or one.applies_in(project)]
     statuses = []
     for entry in sorted(entries, key=lambda one: (one.project or "", one.sources)):
         if attempt := presence.newest(entry, project):

@@ -24,6 +24,10 @@ def _answer(prompt: str) -> str | None:
         return "?"
 
 
+def pause() -> None:
+    _answer("Enter: go back ")
+
+
 def confirm(question: str) -> bool:
     while (answer := _answer(f"{question} [y/N] ")) not in (None, "", "n", "no", "y", "yes"):
         print("Please answer y or n.")

@@ -69,7 +69,7 @@ def _fix(stage: Stage, project: Path) -> str:
     """Returns the id of the fix."""
     stage.say("3. Reflect. What keeps going wrong is counted, offline and without a model.")
     stage.enter(project)
-    stage.run("unreflected history --scope all", until="\n──")
+    stage.run("unreflected history --scope all --summary")
     findings = json.loads(stage.output("unreflected history --scope all --json"))["findings"]
     name: str = findings[0]["id"]
     stage.output(f"unreflected history --scope all -o ~/{_REPORT}")

@@ -8,15 +8,19 @@ import io
 import os
 import sys
 
-from unreflected_daemon.app.history import review_history
+from msgspec.structs import replace
+
+from unreflected_daemon.app.applied import applied_fixes
+from unreflected_daemon.app.history import UNREAD_CODES, Review, review_history
 from unreflected_daemon.app.records import Records
+from unreflected_daemon.app.scope import ScopeRequest
 from unreflected_daemon.cli.model_options import add_model_options, chosen_model, show_prompts
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.progress import progress_bar
 from unreflected_daemon.cli.scope_options import add_scope_options, scope_request
-from unreflected_daemon.cli.screen import screen
+from unreflected_daemon.cli.screen import height, page, screen
 from unreflected_daemon.cli.source_option import add_source_option
-from unreflected_daemon.report import saving, wording
+from unreflected_daemon.report import glance, markdown, outline, saving, text, wording
 from unreflected_daemon.report.model import Report
 from unreflected_daemon.report.terminal import Terminal
 from unreflected_daemon.report.wording import Origin
@@ -24,6 +28,8 @@ from unreflected_daemon.support import paths
 from unreflected_daemon.support.config import ModelSettings, load_config
 from unreflected_daemon.support.errors import Notice, UserError
 from unreflected_daemon.support.text import inert, inert_block
+
+_AROUND = 3  # rows: the question, the next step, and the shell's prompt
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,27 +44,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
     form.add_argument(
         "--json", action="store_const", dest="format", const="json", help="--format json"
     )
+    extent = output.add_mutually_exclusive_group()
+    extent.add_argument("--summary", action="store_true", help="one screen, as on a terminal")
+    extent.add_argument("--full", action="store_true", help="all of it, as in a pipe or a file")
+    extent.add_argument("--show", metavar="ID", help="one finding in full")
     output.add_argument("-o", "--output", metavar="FILE", help="write the report to a private file")
     output.add_argument("--open", action="store_true", help="show the report in a browser")
     add_model_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    request = scope_request(args)
-    sources = args.sources
+    request, sources = scope_request(args), args.sources
+    if args.show and request == ScopeRequest():
+        request = ScopeRequest(name="all")  # an id is found whichever scope printed it
     target = paths.absolute(args.output) if args.output not in (None, "-") else None
     if target and os.path.realpath(target) in map(os.path.realpath, sources):
         raise UserError(f"{inert(target)}: is the transcript being read; choose another -o FILE")
     form = args.format or saving.format_of(target) or ("html" if args.open else "text")
+    if args.summary and (form != "text" or target or args.open):
+        raise UserError("--summary: only for text on stdout; files and other formats are complete")
     everywhere = args.all or (sources and args.project is None)
     project = None if everywhere else paths.resolve_project(args.project)
 
     config = load_config()
     with progress_bar("Reading sessions") as progress:
         records = Records(config, progress=progress)
-        review = review_history(project, request, records, sources)
-    report, notices = review.report, records.warnings
-    warn(notices)
+        review = review_history(project, request, records, sources, every=bool(args.show))
+    report = replace(review.report, fixes=applied_fixes(project, records, sources))
+    notices = records.warnings
     if args.show_prompt:
         from unreflected_daemon.app.deepen import prompts
 
@@ -66,23 +79,28 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if (model := chosen_model(args, config)) and report.findings:
         report = _deepened(report, model, notices)
+    review = review._replace(report=_only(args.show, report) if args.show else report)
+    # Where the report is read on the terminal, it opens with these itself.
+    is_read_here = form == "text" and sys.stdout.isatty() and not (target or args.open)
+    warn(each for each in notices if not (is_read_here and each.code in UNREAD_CODES))
 
     if target or args.open:
-        text = _render(report, form, review.empty, notices, Origin(None, sources), Terminal())
-        path = saving.save(text, target, form, project)
+        whole = _render(review, form, notices, Origin(None, sources), Terminal(), args.show)
+        path = saving.save(whole, target, form, project)
         print(review.empty or f"{wording.headline(report)}.", file=sys.stderr)
         print(f"Wrote {inert(paths.with_tilde(path))}", file=sys.stderr)
         if args.open and not saving.open_in_browser(path):
             warn([Notice("no_browser", path, "no browser could be started; open it yourself")])
         return 0
     origin = Origin(paths.resolve_project(None), sources)
-    print(_render(report, form, review.empty, notices, origin, screen()), end="", flush=True)
+    if not review.empty and (args.summary or (is_read_here and not (args.full or args.show))):
+        _summarise(review, origin)
+    elif form == "text":
+        page(_render(review, form, notices, origin, screen(), args.show))
+    else:
+        print(_render(review, form, notices, origin, screen(), args.show), end="", flush=True)
     if review.empty and form == "json":
         print(review.empty, file=sys.stderr)
-    if form == "text" and report.findings and is_interactive():
-        from unreflected_daemon.cli.offer import offer_fixes
-
-        offer_fixes(review.offers)
     return 0
 
 
@@ -92,20 +110,44 @@ def _deepened(report: Report, model: ModelSettings, notices: list[Notice]) -> Re
     if sys.stderr.isatty():
         print("Asking the model about the top findings; --no-model skips this.", file=sys.stderr)
     report, raised = deepen(report, model)
-    warn(raised)
     notices += raised
     return report
 
 
+def _only(name: str, report: Report) -> Report:
+    if found := tuple(each for each in report.findings if each.id == name.strip().lower()):
+        return replace(report, findings=found, leads=(), dropped=(), fixes=())
+    raise UserError(
+        f"--show: no open finding has the id {inert(name)!r} here; name the project and --source"
+        " that printed it, or see `unreflected fix list`"
+    )
+
+
+def _summarise(review: Review, origin: Origin) -> None:
+    """The one next step is to go through the fixes; or, failing that, a command."""
+    terminal = screen()
+    print(
+        "\n".join(glance.summary(review.report, origin, terminal, height() - _AROUND)), flush=True
+    )
+    if is_interactive():
+        from unreflected_daemon.cli.offer import offer_fixes
+
+        if offer_fixes(review.offers):
+            return
+    for line in glance.next_step(review.report, origin, terminal):
+        print(line)
+
+
 def _render(
-    report: Report,
+    review: Review,
     form: str,
-    empty: str | None,
     notices: list[Notice],
     origin: Origin,
     terminal: Terminal,
+    one: str | None,
 ) -> str:
-    """Each format is imported only when it is wanted."""
+    """`one` is the id of the only finding that is wanted."""
+    report, empty = review.report, review.empty
     if form == "json":
         from unreflected_daemon.report.document import report_document
 
@@ -117,12 +159,15 @@ def _render(
         from unreflected_daemon.report import html
 
         return html.render_report(report, origin, empty=empty)
+    blocks = outline.warnings(report)
+    if one:
+        blocks += outline.of_finding(report.findings[0], report.project, report.scope.sessions)
+        blocks += outline.applying(report.findings[0], origin)
+    elif not empty:
+        blocks = list(outline.of_report(report, origin))
     if form == "markdown":
-        from unreflected_daemon.report import markdown
-
-        return markdown.render_report(report, origin, empty=empty)
-    if empty:
-        return inert_block(empty) + "\n"
-    from unreflected_daemon.report import text
-
-    return text.render_report(report, origin, width=terminal.width, colour=terminal.colour)
+        blocks += [outline.Block("prose", empty)] if empty else []
+        return markdown.render(wording.subject(report, origin), blocks)
+    return (text.render(blocks, terminal) if blocks else "") + (
+        f"{inert_block(empty)}\n" if empty else ""
+    )

@@ -11,22 +11,23 @@ from msgspec.structs import replace
 from unreflected_daemon.agents.changes import Fix
 from unreflected_daemon.app.offers import Offer
 from unreflected_daemon.cli import ask, preview
-from unreflected_daemon.cli.screen import screen
+from unreflected_daemon.cli.screen import height, page, screen
 from unreflected_daemon.fixes.actions import dismiss
-from unreflected_daemon.report.terminal import BOLD, YELLOW
-from unreflected_daemon.report.text import render_finding
-from unreflected_daemon.report.wording import MOST_ACTIONS
+from unreflected_daemon.report import glance, outline, text
+from unreflected_daemon.report.terminal import DIM, YELLOW
 from unreflected_daemon.support.errors import UserError
 from unreflected_daemon.support.text import inert, plural
 
+_AROUND = 3  # rows: the heading, and the question with the blank line before it
 
-def offer_fixes(offers: Sequence[Offer]) -> None:
-    """How `history` ends on a terminal."""
-    proposals = [one for one in offers[:MOST_ACTIONS] if _can_be_applied(one)]
-    if proposals:
-        print()
-        if ask.confirm(f"Go through {plural(len(proposals), 'proposed fix', 'proposed fixes')}?"):
-            offer(proposals)
+
+def offer_fixes(offers: Sequence[Offer]) -> bool:
+    """How `history` ends on a terminal. Whether the user took it up."""
+    proposals = list(filter(_can_be_applied, offers))
+    question = f"Go through {plural(len(proposals), 'proposed fix', 'proposed fixes')}?"
+    if accepted := bool(proposals) and ask.confirm(question):
+        offer(proposals)
+    return accepted
 
 
 def _can_be_applied(proposal: Offer) -> bool:
@@ -36,67 +37,82 @@ def _can_be_applied(proposal: Offer) -> bool:
 
 def offer(proposals: Sequence[Offer]) -> bool:
     """Whether the user went through them all."""
-    for number, proposal in enumerate(proposals, 1):
-        print("\n".join(screen().heading(f"{number} of {len(proposals)}")))
-        show_finding(proposal)
-        if not _decide(proposal):
-            return False
-    return True
+    return all(
+        _decide(proposal, f"{number} of {len(proposals)}")
+        for number, proposal in enumerate(proposals, 1)
+    )
 
 
-def show_finding(proposal: Offer) -> None:
-    finding, terminal = proposal.finding, screen()
-    if finding is None:
-        return
-    if not proposal.entry.is_lesson:
-        width, colour = terminal
-        project = proposal.entry.project
-        print(render_finding(finding, project=project, drafts=False, width=width, colour=colour))
-        return
-    preview.say(finding.title, style=BOLD)
-    preview.say(f"id {finding.id} · noted in {plural(len(finding.sessions), 'log')}", 3)
-    for item in finding.evidence:
-        print("   " + terminal.paint(f"{item.session}:{item.line}", ""))
-        preview.say(f"> {item.quote}", 5, YELLOW)
-    if finding.no_fix_reason:
-        preview.say(finding.no_fix_reason, 3)
+def _card(proposal: Offer, rows: float) -> list[str]:
+    if (finding := proposal.finding) is None:
+        return []
+    unit = "log" if proposal.entry.is_lesson else "session"
+    count = f"{'noted ' * proposal.entry.is_lesson}in {plural(len(finding.sessions), unit)}"
+    return glance.card(finding, count, screen(), rows)
 
 
-def show_fix(proposal: Offer, fix: Fix) -> bool:
-    """Whether it can be applied; if not, the draft is shown for the user to place."""
+def show(proposal: Offer, fix: Fix | None, heading: str, rows: float) -> tuple[bool, list[str]]:
+    """The finding and its diff, within `rows`.
+
+    Returns whether the fix can be applied, and the lines of the diff for which there was no room.
+    """
+    terminal = screen()
+    print("\n".join(terminal.heading(heading)))
     try:
-        preview.show_plan(proposal, fix, preview.plan_for(proposal, fix))
+        plan = fix and preview.plan_for(proposal, fix)
     except UserError as error:
-        preview.show_drafts(fix, manual_only=False)
+        print("\n".join(_card(proposal, 0)))
+        if fix:
+            preview.show_drafts(fix, manual_only=False)
         print()
         preview.say(f"This cannot be applied: {error}", style=YELLOW)
-        return False
-    return True
+        return False, []
+    lines = preview.plan_lines(proposal, fix, plan) if fix and plan else []
+    rows -= _AROUND + sum(terminal.rows(f"warning: {w}") for w in (plan.warnings if plan else ()))
+    if fix and plan and len(_card(proposal, 0)) + sum(map(terminal.rows, lines)) > rows:
+        lines = preview.plan_lines(proposal, fix, plan, context=False)
+    card, cut = _card(proposal, rows - sum(map(terminal.rows, lines))), list[str]()
+    while lines and len(card) + sum(map(terminal.rows, lines)) + bool(cut) > rows:
+        cut.insert(0, lines.pop())
+    print("\n".join([*card, *lines]))
+    if cut:
+        print(terminal.paint(f"… {plural(len(cut), 'more line')}, shown before it is applied", DIM))
+    if fix and plan:
+        preview.show_drafts(fix, manual_only=True)
+        preview.warn_of(plan)
+    return fix is not None, cut
 
 
-def _decide(proposal: Offer) -> bool:
+def _decide(proposal: Offer, heading: str) -> bool:
     """False if the user quit."""
     fix, name = proposal.fix, proposal.entry.id
     while True:
-        options = ["skip", "dismiss", "quit"]
-        if fix and not fix.is_manual:
-            options[:0] = ["apply", "edit"] if show_fix(proposal, fix) else []
-        elif fix:
+        applies, unseen = show(proposal, fix, heading, height())
+        options = ["apply", "edit"] if applies else []
+        if fix and fix.is_manual:
             preview.say("Only you can make this change. Applying records that you have made it.")
-            options.insert(0, "apply")
-        if proposal.finding:  # Its opening may have scrolled away.
-            preview.say(proposal.finding.title, style=BOLD)
-        answer = ask.choose(options, default="skip", at_end="quit")
+            options = ["apply"]
+        answer = ask.choose([*options, "more", "skip", "dismiss", "quit"], "skip", at_end="quit")
         try:
-            if fix and answer == "edit":
+            if answer == "more" and proposal.finding:
+                page(
+                    text.render(
+                        outline.of_finding(proposal.finding, proposal.entry.project), screen()
+                    )
+                )
+                ask.pause()
+            elif fix and answer == "edit":
                 fix = _edited(fix)
-                continue
-            if fix and answer == "apply":
-                preview.report_applied(name, fix, proposal.apply(fix))
-            elif answer == "dismiss":
-                dismiss(proposal.entry)
-                preview.say(f"Dismissed. `unreflected fix undo {name}` brings it back.")
-            return answer != "quit"
+            elif fix and answer == "apply":
+                print("\n".join(unseen), end="\n\n" * bool(unseen))
+                if not unseen or ask.confirm("Apply?"):
+                    preview.report_applied(name, fix, proposal.apply(fix))
+                    return True
+            else:
+                if answer == "dismiss":
+                    dismiss(proposal.entry)
+                    preview.say(f"Dismissed. `unreflected fix undo {name}` brings it back.")
+                return answer != "quit"
         except UserError as error:
             print(inert(str(error)), file=sys.stderr)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections.abc import Iterator
 
 from unreflected_daemon.agents.changes import Fix
 from unreflected_daemon.app.offers import Offer
@@ -10,7 +10,7 @@ from unreflected_daemon.cli.output import warn
 from unreflected_daemon.cli.screen import screen
 from unreflected_daemon.fixes.ledger import edits_in_place, load_ledger
 from unreflected_daemon.fixes.plan import Plan, Write, diff, plan_fix
-from unreflected_daemon.report.terminal import BOLD, CYAN, GREEN, RED, YELLOW, clip
+from unreflected_daemon.report.terminal import BOLD, CYAN, GREEN, RED, YELLOW, Terminal, cells, clip
 from unreflected_daemon.support.paths import with_tilde
 from unreflected_daemon.support.quoting import code
 from unreflected_daemon.support.text import inert, listing, plural
@@ -28,21 +28,40 @@ def plan_for(proposal: Offer, fix: Fix) -> Plan:
     return plan_fix(fix, proposal.entry, edits_in_place(load_ledger()))
 
 
-def show_plan(proposal: Offer, fix: Fix, plan: Plan) -> None:
-    paint = screen().paint
+def plan_lines(proposal: Offer, fix: Fix, plan: Plan, *, context: bool = True) -> list[str]:
+    """Without `context`, the diff has only the lines that change."""
+    terminal, lines = screen(), []
     for write in plan.writes:
-        print()
+        lines.append("")
         for number, line in enumerate(diff(write)):
-            print(paint(line.expandtabs(), BOLD if number < 2 else _DIFF_STYLES.get(line[0], "")))
+            text = line.expandtabs()
+            if line[0] in " @" and not context:
+                continue
+            if line[0] == " " and cells(text) > terminal.width:  # it is only there to show where
+                text = " " + clip(text, terminal.width - 1)
+            lines.append(
+                terminal.paint(text, BOLD if number < 2 else _DIFF_STYLES.get(line[0], ""))
+            )
     for command in fix.untried:
-        say(f"untried: no session ran {code(command)} with success.", style=YELLOW)
+        lines += terminal.prose(
+            f"untried: no session ran {code(command)} with success.", style=YELLOW
+        )
     if fix.blocks and plan.writes:
-        print()
-        _show_replay(proposal.replay(fix.blocks))
+        lines += ["", *_replay(proposal.replay(fix.blocks), terminal)]
         if fix != proposal.fix:
-            say("That replay is of the hook as it was drafted, without your edits.")
+            lines += terminal.prose("That replay is of the hook as drafted, without your edits.")
+    return lines
+
+
+def warn_of(plan: Plan) -> None:
     print(flush=True)
     warn(notice._replace(path=with_tilde(notice.path or "")) for notice in plan.warnings)
+
+
+def show_plan(proposal: Offer, fix: Fix, plan: Plan) -> None:
+    for line in plan_lines(proposal, fix, plan):
+        print(line)
+    warn_of(plan)
 
 
 def show_drafts(fix: Fix, *, manual_only: bool) -> None:
@@ -67,19 +86,16 @@ def report_applied(name: str, fix: Fix, writes: list[Write]) -> None:
     say(f"`unreflected fix list` will show if it works; `unreflected fix undo {name}` reverts it.")
 
 
-def _show_replay(result: Replay) -> None:
-    say(f"Replayed over {plural(result.commands, 'past command')}, this hook would have:")
-    _show_commands("blocked {} rightly (failed, or were the problem itself)", result.rightly, "")
-    wrongly = YELLOW if result.wrongly else ""
-    _show_commands("blocked {} wrongly (succeeded)", result.wrongly, wrongly)
-    if result.unknown:
-        _show_commands("blocked {} with no recorded result", result.unknown, "")
-    if result.missed:
-        _show_commands("let through {} that met the problem", result.missed, "")
-
-
-def _show_commands(what: str, commands: Counter[str], style: str) -> None:
-    terminal = screen()
-    print("  " + terminal.paint(what.format(commands.total()), style))
-    for command, count in commands.most_common(_EXAMPLES):
-        print(f"    {count:3} × {clip(command, terminal.width - 10)}")
+def _replay(result: Replay, terminal: Terminal) -> Iterator[str]:
+    count = plural(result.commands, "past command")
+    yield from terminal.prose(f"Replayed over {count}, this hook would have:")
+    for what, commands, is_always_told, style in (
+        ("blocked {} rightly (failed, or were the problem itself)", result.rightly, True, ""),
+        ("blocked {} wrongly (succeeded)", result.wrongly, True, YELLOW * bool(result.wrongly)),
+        ("blocked {} with no recorded result", result.unknown, False, ""),
+        ("let through {} that met the problem", result.missed, False, ""),
+    ):
+        if commands or is_always_told:
+            yield "  " + terminal.paint(what.format(commands.total()), style)
+        for command, times in commands.most_common(_EXAMPLES):
+            yield f"    {times:3} × {clip(command, terminal.width - 10)}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import math
 import os
 from collections.abc import Sequence
 
@@ -133,10 +134,7 @@ def _converse(backlog: Backlog) -> None:
 
 def _print(backlog: Backlog) -> None:
     for proposal in [*backlog.pressing, *backlog.other_lessons]:
-        print("\n".join(screen().heading(proposal.entry.id)))
-        offer.show_finding(proposal)
-        if proposal.fix:
-            offer.show_fix(proposal, proposal.fix)
+        offer.show(proposal, proposal.fix, proposal.entry.id, math.inf)
     _index("Also in the sessions", backlog.other_findings)
     _open_problems(backlog)
     print()

@@ -1,20 +1,26 @@
-"""The geometry of the page's bar charts. Every length is a percentage of the chart."""
+"""The geometry of the bar charts. On the page, every length is a percentage of the chart."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
+import itertools
 from collections.abc import Sequence
-from datetime import datetime
 from typing import NamedTuple
 
-from unreflected_daemon.report.model import Finding, Report, Trend
+from unreflected_daemon.report.model import Trend
 from unreflected_daemon.report.wording import dates
 from unreflected_daemon.support.text import plural
-from unreflected_daemon.support.times import DAY, HOUR, iso
+from unreflected_daemon.verify.verdict import Exposure
 
-_MOST_BARS = 32
-_WIDEST, _FILLED, _LOWEST = 9.0, 0.78, 8.0
+_MOST_BARS = 40
+_WIDEST, _FILLED, _LOWEST = 9.0, 0.78, 12.0
+
+
+class Run(NamedTuple):
+    """Sessions in a row that could have met a problem."""
+
+    hit: int
+    exposed: int
+    days: str
 
 
 class Bar(NamedTuple):
@@ -28,46 +34,28 @@ class Chart(NamedTuple):
     bars: list[Bar]
     first: str
     last: str
-    peak: int
 
 
-class Timeline:
-    """One time axis for all findings, so that their charts can be compared."""
+def runs(exposures: Sequence[Exposure], most: int) -> list[Run]:
+    """A run for each session; or where there are too many, `most` of about equal length."""
+    count = min(len(exposures), most)
+    edges = [len(exposures) * index // count for index in range(1, count + 1)]
+    return [
+        Run(sum(each.hit for each in part), len(part), dates(part[0].at, part[-1].at))
+        for start, end in itertools.pairwise([0, *edges])
+        for part in [exposures[start:end]]
+    ]
 
-    def __init__(self, report: Report) -> None:
-        times = [*report.session_times, *(at for each in report.findings for at in each.seen_at)]
-        self._first, self._last = min(times, default=0.0), max(times, default=0.0)
-        self._hourly = self._last - self._first < DAY
-        self._step = HOUR if self._hourly else DAY
-        start = datetime.fromtimestamp(self._first).replace(minute=0, second=0, microsecond=0)
-        self._start = (start if self._hourly else start.replace(hour=0)).timestamp()
-        self._step *= math.ceil((self._index(self._last) + 1) / _MOST_BARS)
 
-    def chart(self, finding: Finding) -> Chart | None:
-        """The sessions that met it, among those that could have."""
-        if not finding.seen_at or self._index(self._last) == 0:
-            return None
-        hits = Counter(map(self._index, finding.seen_at))
-        exposed = Counter(map(self._index, finding.exposed_at))
-        periods = []
-        for index in range(self._index(self._last) + 1):
-            # A long session may meet a problem in a later period than the one it started in.
-            total = max(exposed[index], hits[index])
-            label = f"{self._period(index)}: {hits[index]} of {plural(total, 'session')}"
-            periods.append(((total, hits[index]), label))
-        return _chart(periods, self._moment(self._first), self._moment(self._last))
-
-    def _index(self, at: float) -> int:
-        return int((at - self._start) // self._step)
-
-    def _moment(self, at: float) -> str:
-        return iso(at)[: 16 if self._hourly else 10].replace("T", " ")
-
-    def _period(self, index: int) -> str:
-        start = self._start + index * self._step
-        if self._hourly:
-            return self._moment(start)
-        return dates(start + DAY / 2, start + self._step - DAY / 2)  # noons survive a clock change
+def exposure_chart(exposures: Sequence[Exposure]) -> Chart | None:
+    """The share of each run that met the problem."""
+    if not exposures:
+        return None
+    periods = [
+        ((1, run.hit / run.exposed), f"{run.days}: {run.hit} of {plural(run.exposed, 'session')}")
+        for run in runs(exposures, _MOST_BARS)
+    ]
+    return _chart(periods, dates(exposures[0].at, None), dates(exposures[-1].at, None))
 
 
 def trend_chart(trend: Trend) -> Chart | None:
@@ -85,7 +73,7 @@ def trend_chart(trend: Trend) -> Chart | None:
     return _chart(periods, dates(first, None), dates(last, None))
 
 
-def _chart(periods: Sequence[tuple[tuple[int, ...], str]], first: str, last: str) -> Chart:
+def _chart(periods: Sequence[tuple[tuple[float, ...], str]], first: str, last: str) -> Chart:
     peak = max(counts[0] for counts, _ in periods)
     slot = 100 / len(periods)
     width = min(slot * _FILLED, _WIDEST)
@@ -99,4 +87,4 @@ def _chart(periods: Sequence[tuple[tuple[int, ...], str]], first: str, last: str
         for index, (counts, label) in enumerate(periods)
         if counts[0]
     ]
-    return Chart(bars, first, last, peak)
+    return Chart(bars, first, last)

@@ -12,6 +12,7 @@ Document = dict[str, object]
 def report_document(report: Report) -> Document:
     scope, primitives = report.scope, report.primitives
     return {
+        "unread": list(report.unread),
         "project": report.project,
         "scope": {
             "name": scope.name,
@@ -29,6 +30,10 @@ def report_document(report: Report) -> Document:
                 "evidence": _evidence(each.evidence),
             }
             for each in report.leads
+        ],
+        "fixes": [
+            {"id": each.id, "verdict": each.verdict.name, "steps_saved": each.steps_saved}
+            for each in report.fixes
         ],
         "dropped": [{"title": each.title, "reason": each.reason} for each in report.dropped],
         "blind_spots": list(report.blind_spots),

@@ -29,8 +29,7 @@ def render_report(report: Report, origin: wording.Origin, *, empty: str | None =
         report=report,
         origin=origin,
         wording=wording,
-        timeline=charts.Timeline(report),
-        trend_chart=charts.trend_chart,
+        charts=charts,
     )
     style, script = _template("page.css"), _template("page.js")
     page = environment.get_template("page.html").render(

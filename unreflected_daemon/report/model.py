@@ -14,6 +14,7 @@ from unreflected_daemon.agents.changes import Fix
 from unreflected_daemon.problems.problem import Kind
 from unreflected_daemon.problems.ranking import Level
 from unreflected_daemon.problems.signature import Signature
+from unreflected_daemon.verify.verdict import Exposure, Verdict
 
 
 class Evidence(Struct, frozen=True, kw_only=True):
@@ -50,7 +51,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     sessions: tuple[str, ...]  # those in scope, oldest first
     earlier_sessions: int
     seen_at: tuple[float, ...]  # when each affected session met it, earlier ones too, in order
-    exposed_at: tuple[float, ...] = ()  # when each session that could have met it started
+    exposures: tuple[Exposure, ...] = ()  # each session that could have met it, oldest first
     evidence: tuple[Evidence, ...]
     what_happened: str
     impact: Impact
@@ -72,6 +73,17 @@ class Lead(Struct, frozen=True):
     title: str
     sessions: tuple[str, ...]
     evidence: tuple[Evidence, ...]
+
+
+class Applied(Struct, frozen=True, kw_only=True):
+    """A fix that is in place."""
+
+    id: str
+    title: str
+    applied_at: float
+    verdict: Verdict
+    exposures: tuple[Exposure, ...] = ()
+    steps_saved: int | None = None  # an estimate, made only for a fix that works
 
 
 class Dropped(Struct, frozen=True):
@@ -119,4 +131,5 @@ class Report(Struct, frozen=True, kw_only=True):
     blind_spots: tuple[str, ...] = ()
     primitives: PrimitiveUsage = PrimitiveUsage()
     trend: Trend | None = None
-    session_times: tuple[float, ...] = ()  # when each available session started, in order
+    fixes: tuple[Applied, ...] = ()  # those that work first
+    unread: tuple[str, ...] = ()  # what could not be understood, and may hide any problem

@@ -18,6 +18,7 @@ from unreflected_daemon.support.quoting import code, plain, without_home
 from unreflected_daemon.support.text import listing, plural, shorten
 from unreflected_daemon.support.times import day, describe_duration
 from unreflected_daemon.verify.gate import Checked
+from unreflected_daemon.verify.verdict import Exposure
 
 _STORIES, _MOST_EVIDENCE, _LEAD_EVIDENCE = 3, 12, 3
 _DOUBTS: dict[Doubt, str] = {
@@ -60,7 +61,7 @@ class Setting(NamedTuple):
     unit: str = "session"
 
 
-def _failure_story(observation: Observation, episode: Episode) -> str:
+def _failure_story(observation: Observation, episode: Episode, is_told: bool) -> str:
     hidden = " (a pipe hid the exit code)" if episode.hidden else ""
     then = _THEN.get(episode.difference or "", "Nothing with that purpose worked afterwards.")
     then = then.format(
@@ -73,17 +74,21 @@ def _failure_story(observation: Observation, episode: Episode) -> str:
         then += f" It edited {code(episode.edited)}"
         then += f", saying {code(episode.said, 240)}" if episode.said else "."
     tried = code(" ".join(episode.failed.words), 90)
-    return f"{tried} gave {code(observation.text, 140)}{hidden}. {then}"
+    result = "failed the same way" if is_told else f"gave {code(observation.text, 140)}"
+    return f"{tried} {result}{hidden}. {then}"
 
 
-def _story(observation: Observation, setting: Setting) -> str:
+def _story(observation: Observation, setting: Setting, is_told: bool) -> str:
+    """`is_told` if the story before it had the same words, which are then not repeated."""
     task = setting.sessions[observation.session].task
     at = observation.at
     opening = f"On {day(at)}" if at else f"In session {plain(observation.session, 20)}"
     opening += f", working on {code(task)}" if task else ""
     if observation.episode:
-        return f"{opening}, {_failure_story(observation, observation.episode)}"
+        return f"{opening}, {_failure_story(observation, observation.episode, is_told)}"
     told = _STORY[observation.sort]
+    if is_told and observation.sort in ("correction", "note"):
+        told = told.partition("{")[0] + "the same."
     return f"{opening}, {told.format(text=code(observation.text), quote=code(observation.quote))}"
 
 
@@ -124,7 +129,10 @@ def _what_happened(seen: Sequence[Observation], earlier: int, setting: Setting) 
     hidden = f" In {count - len(flagged)} of them a pipe hid the error." * (len(flagged) < count)
     told = _spread(seen, _STORIES)
     lines = [f"It shows in {plural(count, setting.unit)}{span}{before}.{hidden}"]
-    lines += [_story(each, setting) for each in told]
+    lines += [
+        _story(each, setting, bool(number) and each.text == told[number - 1].text)
+        for number, each in enumerate(told)
+    ]
     if rest := count - len(told):
         lines.append(f"{plural(rest, f'more {setting.unit}')} went much the same way.")
     return "\n".join(lines)
@@ -200,7 +208,7 @@ def tell(name: str, problem: Problem, checked: Checked, setting: Setting) -> Fin
         sessions=sessions,
         earlier_sessions=len(first_seen) - len(sessions),
         seen_at=tuple(sorted(filter(None, first_seen.values()))),
-        exposed_at=tuple(sorted(at for _, at in problem.exposed if at)),
+        exposures=tuple(Exposure(at, s in first_seen) for s, at in problem.exposed if at),
         evidence=_evidence(seen, _MOST_EVIDENCE, setting),
         what_happened=_what_happened(seen, len(first_seen) - len(sessions), setting),
         impact=_impact(seen, price, setting.unit),

@@ -11,6 +11,7 @@ from unreflected_daemon.support.text import inert, inert_block
 
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
 _SHORT = 40
+_STYLE = re.compile(r"\x1b\[\d+m")
 _WORD = re.compile(rf"(?:{CODE_SPAN.pattern}|\S)+")
 
 
@@ -51,6 +52,10 @@ class Terminal(NamedTuple):
     def paint(self, text: str, style: str) -> str:
         line = inert(text)
         return f"\x1b[{style}m{line}\x1b[0m" if self.colour and style and line else line
+
+    def rows(self, line: str) -> int:
+        """How many a painted line takes up, where the terminal wraps it."""
+        return max(-(-cells(_STYLE.sub("", line)) // self.width), 1)
 
     def heading(self, title: str) -> list[str]:
         rule = "─" * (self.width - len(title) - 4)

@@ -7,20 +7,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from unreflected_daemon.agents.changes import Change
-from unreflected_daemon.report.model import Evidence, Finding, Impact, Report
+from unreflected_daemon.report.model import Applied, Evidence, Finding, Impact, Report
 from unreflected_daemon.support.paths import as_argument, is_within, with_tilde
 from unreflected_daemon.support.quoting import CODE_SPAN, span
 from unreflected_daemon.support.text import listing, plural, shorten
 from unreflected_daemon.support.times import day, describe_duration
 
-MOST_ACTIONS = 10
-MOST_LEADS = 8
-LEADS = "These recur, but code cannot explain them."
+UNREAD = "Not all of the history was understood"
 MODEL_NOTE = "A model's reading (model-written)"
 MODEL_DRAFT = "Another wording (model-written)"
-NO_RECURRING = "None: no problem came back on separate occasions."
-NO_ISOLATED = "None worth reporting."
-NO_ACTIONS = "None needed."
 ARTIFACTS = {
     "rule": "rule",
     "skill": "skill",
@@ -29,7 +24,7 @@ ARTIFACTS = {
     "docs": "project docs",
     "code": "code change",
 }
-_NAMES_SHOWN = 20
+_NAMES_SHOWN = 12
 
 
 class Origin(NamedTuple):
@@ -74,10 +69,19 @@ def headline(report: Report) -> str:
     if recurring:
         others = f" and {plural(isolated, 'isolated issue')}" if isolated else ""
         return f"{plural(recurring, 'recurring pattern')}{others} in {sessions}"
+    if report.unread:
+        return f"No pattern found in what could be read of {sessions}"
     if report.scope.sessions == 1:
         return f"{plural(isolated, 'issue') if isolated else 'Nothing to fix'} in {sessions}"
     others = f", with {plural(isolated, 'isolated issue')}" if isolated else ""
-    return f"Nothing recurs in {sessions}{others}"
+    if report.leads:
+        return f"No explained pattern, but {plural(len(report.leads), 'lead')}, in {sessions}"
+    return f"Nothing {'else ' * bool(report.fixes)}recurs in {sessions}{others}"
+
+
+def none(report: Report) -> str:
+    """In place of an empty list."""
+    return "None in what could be read." if report.unread else "None."
 
 
 def dates(start: float | None, end: float | None) -> str:
@@ -99,9 +103,9 @@ def share(finding: Finding, analyzed: int | None) -> str:
     return f"{count}/{analyzed} sessions" if analyzed else plural(count, "session")
 
 
-def action_title(finding: Finding, analyzed: int | None) -> str:
-    sessions = f" ({share(finding, analyzed)})" if finding.sessions else ""
-    return f"[{label(finding)}] {finding.title}{sessions}"
+def byline(finding: Finding) -> list[str]:
+    """Among a finding's facts, wherever it is shown."""
+    return ["model-written"] if finding.author == "model" else []
 
 
 def costs(impact: Impact) -> list[str]:
@@ -119,7 +123,7 @@ def reach(finding: Finding, project: str | None) -> list[str]:
     """How far it goes beyond the sessions in scope, and when it was last seen."""
     facts = []
     if finding.earlier_sessions:
-        facts.append(f"also in {plural(finding.earlier_sessions, 'earlier session')}")
+        facts.append(f"also in {plural(finding.earlier_sessions, 'session')} outside this scope")
     if finding.seen_at:
         facts.append(f"last seen {day(finding.seen_at[-1])}")
     if project is None and finding.projects:
@@ -154,12 +158,22 @@ def where(change: Change, project: str | None) -> str:
 
 
 def fix_in_brief(finding: Finding, project: str | None) -> str:
+    """Where it goes, and for a rule in words, what it says."""
     if finding.fix is None or not finding.fix.changes:
-        return "no lasting fix proposed"
-    path = finding.fix.changes[0].path
-    if project is None and len(finding.projects) == 1 and is_within(path, finding.projects[0]):
-        return f"{ARTIFACTS[finding.fix.artifact]} for {os.path.basename(finding.projects[0])}"
-    return f"fix: {short_path(path, project)}"
+        return no_fix(finding)
+    change, artifact = finding.fix.changes[0], finding.fix.artifact
+    place = short_path(change.path, project)
+    if change.action == "remove":
+        return f"{place} − {(change.old or '').strip().removeprefix('- ')}"
+    if artifact in ("docs", "rule") and not change.draft.startswith("---"):
+        return f"{place} + {change.draft.strip().removeprefix('- ')}"
+    return f"{ARTIFACTS[artifact].capitalize()} in {place}"
+
+
+def outcome(fix: Applied) -> str:
+    """The verdict with the counts that `fix list` gives, and what it saved."""
+    saved = f"; about {plural(fix.steps_saved, 'step')} saved" if fix.steps_saved else ""
+    return f"{fix.verdict.name.replace('_', ' ').capitalize()}: {fix.verdict.counts}{saved}"
 
 
 def no_fix(finding: Finding) -> str:
@@ -187,9 +201,11 @@ def citation(item: Evidence) -> str:
 
 
 def leads(report: Report) -> list[str]:
-    lines = [f"{each.title} ({plural(len(each.sessions), 'session')})" for each in report.leads]
-    rest = len(lines) - MOST_LEADS
-    return [*lines[:MOST_LEADS], f"and {rest} more, in --json"] if rest > 1 else lines
+    return [f"{each.title} ({plural(len(each.sessions), 'session')})" for each in report.leads]
+
+
+def leads_hint(report: Report) -> str:
+    return "Leads recur, but code cannot explain them."
 
 
 def primitive_usage(report: Report) -> list[Part]:
@@ -233,6 +249,8 @@ def wider_look(report: Report) -> str | None:
     """The next step when nothing recurs."""
     if any(finding.recurring for finding in report.findings):
         return None
+    if report.unread:
+        return "`unreflected doctor` says what was not understood, and what to do."
     if report.scope.sessions < report.scope.available:
         everything = plural(report.scope.available, "session")
         how = "with `--scope all`"
