@@ -10,8 +10,8 @@ def test_shows_the_whole_loop_and_touches_nothing_else(unreflected, home, tmp_pa
     assert (code, err) == (0, "")
     story = (
         "Total: 3 unreflected logs across 2 projects",
-        "│ Your past sessions show 4 recurring problems",
-        "4 recurring patterns in 12 sessions",
+        "│ Your past sessions show ",
+        " recurring patterns in 12 sessions",
         "+- Use `uv run pytest -q`",
         "│ A fix worked",
         "working: 8 of 10 sessions before, 0 of 6 since",

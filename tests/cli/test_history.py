@@ -190,7 +190,7 @@ def test_one_finding_is_shown_and_its_story_quotes_the_error_once(unreflected, s
 def test_a_source_that_is_not_understood_opens_the_report(unreflected, home, form):
     odd = write(home / "x/odd.jsonl", '{"new": "format"}\n')
     shown = unreflected("history", "--source", odd.parent, "--format", form).out
-    assert 0 < shown.index("x/odd.jsonl)") < shown.index("No session history")
+    assert 0 < shown.index("odd.jsonl: is not") < shown.index("History was found")
 
 
 def test_a_terminal_gets_colour_and_the_offer(store):

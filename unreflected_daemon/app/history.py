@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import time
 from collections.abc import Collection
 from typing import NamedTuple
@@ -22,7 +23,6 @@ from unreflected_daemon.report import overview
 from unreflected_daemon.report.model import Dropped, Report
 from unreflected_daemon.sessions.library import Summary
 from unreflected_daemon.support.errors import Notice
-from unreflected_daemon.support.paths import with_tilde
 
 UNREAD_CODES = ("source_format_changed", "source_not_understood")
 
@@ -35,8 +35,8 @@ class Review(NamedTuple):
 
 
 def _short(notice: Notice) -> str:
-    """The cause first, since a long path may be cut off."""
-    return notice.message + (f" ({with_tilde(notice.path)})" if notice.path else "")
+    """`doctor` gives the whole path, which here would crowd out the cause."""
+    return str(notice._replace(path=notice.path and os.path.basename(notice.path)))
 
 
 def _assess(parts: list[Part], in_scope: Collection[str], assessment: Assessment) -> None:
