@@ -99,19 +99,19 @@ def test_from_arrival_to_undo(
     daemon = start_daemon()
 
     desktop.wait_until_displayed()
-    ((title, body),) = desktop.read_all()
-    assert title.startswith("Your past sessions show") and story.problem in body
     assert daemon.status()["totals"]["unreviewed_sessions"] == 0
 
-    story.write_later(1, failing=True)
-    desktop.wait_until_displayed()
     desktop.press("Open")
     page = Path(wait_for(lambda: opened.exists() and opened.read_text().strip(), "xdg-open"))
     desktop.wait_until_displayed(0)
     assert story.problem.split("'")[0] in page.read_text()
-    title, body = desktop.read_all()[-1]
-    assert title == "A problem has recurred" and story.problem in body
+    ((title, body),) = desktop.read_all()
+    assert title.startswith("Your past sessions show") and story.problem in body
     assert body.endswith("Run: unreflected reflect ~/app")
+
+    story.write_later(1, failing=True)
+    status = daemon.wait(lambda now: now["totals"]["unreviewed_sessions"] == 1)
+    assert story.problem not in str(status["nudge"]["news"])
     findings = daemon.status()["totals"]["open_findings"]
     assert findings == len(json.loads(unreflected("reflect", project, "--json").out)["findings"])
 

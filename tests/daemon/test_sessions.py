@@ -27,6 +27,8 @@ from unreflected_daemon.fixes.ledger import ledger_path
 from unreflected_daemon.support.config import Config
 from unreflected_daemon.support.times import DAY
 
+NEW = "A new problem, and a fix for it"
+
 
 def settled(project):
     """Its transcripts went quiet long ago, so the daemon's first count has them."""
@@ -108,7 +110,7 @@ def test_a_session_counts_once_its_agent_has_ended(app, home, start_daemon):
     daemon.wait(counts(2, 1))
 
 
-def test_a_long_history_gets_one_nudge_and_a_recurrence_one_until_reviewed(
+def test_a_long_history_gets_one_nudge_and_only_a_new_problem_another(
     app, home, desktop, start_daemon, unreflected
 ):
     settled(make_project(home, "other"))
@@ -122,21 +124,38 @@ def test_a_long_history_gets_one_nudge_and_a_recurrence_one_until_reviewed(
 
     unreflected("snooze", "forever")
     add_sessions(app, 1, FAILING, PASSING)
-    assert news(daemon.wait(counts(1, 2))) == "A problem has recurred"
-    assert "│ A problem has recurred" in unreflected("status").out
+    assert not news(daemon.wait(counts(1, 2)))
+
+    third = home / "third"
+    (third / ".git").mkdir(parents=True)
+    add_sessions(third, 3, FAILING, PASSING)
+    assert news(daemon.wait(counts(4, 3))) == NEW
+    shown = unreflected("status").out
+    assert f"│ {NEW}" in shown and "│ Fix: CLAUDE.local.md + " in shown
     unreflected("snooze", "--off")
     daemon.wait(lambda now: not news(now))
-    add_sessions(app, 1, FAILING, PASSING)
-    assert not news(daemon.wait(counts(2, 2)))
+    add_sessions(third, 1, FAILING, PASSING)
+    assert not news(daemon.wait(counts(5, 3)))
 
-    for session in json.loads(unreflected("reflect", app, "--json").out)["sessions"]:
+    for session in json.loads(unreflected("reflect", third, "--json").out)["sessions"]:
         unreflected("mark", "--session", session)
-    daemon.wait(counts(0, 2))
+    daemon.wait(counts(1, 3))
     desktop.wait_until_displayed(0)
-    add_sessions(app, 1, FAILING, PASSING)
-    desktop.wait_until_displayed()
-    assert daemon.log().count("nudged: A problem has recurred") == 2
-    assert daemon.log().count("nudged: Your past sessions") == 1
+    assert daemon.log().count("nudged: ") == 2
+
+
+def test_an_upgrade_does_not_announce_old_problems_again(home, start_daemon, unreflected):
+    configure(AT_ONCE)
+    daemon = start_daemon()
+    add_sessions(home / "app", 3, FAILING, PASSING)
+    assert news(daemon.wait(counts(3, 1))) == NEW
+    daemon.stop()
+    (cache,) = home.rglob("survey.json")
+    survey = json.loads(cache.read_text())
+    old = {"stamp": "0", "problems": [{"id": "0ld1d0", "title": "", "steps": 1, "sessions": []}]}
+    cache.write_text(json.dumps({"version": 1, "projects": dict.fromkeys(survey["projects"], old)}))
+    add_sessions(home / "app", 1, FAILING, PASSING)
+    assert news(start_daemon().wait(counts(4, 1))) != NEW
 
 
 def test_what_is_switched_off_or_excluded_is_not_read(app, home, start_daemon):

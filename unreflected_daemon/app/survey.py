@@ -12,8 +12,10 @@ from typing import TypedDict
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unreflected_daemon import __version__
+from unreflected_daemon.app.applied import applied_fixes
 from unreflected_daemon.app.backlog import waiting_lessons
 from unreflected_daemon.app.history import review_parts
 from unreflected_daemon.app.proposals import proposals_path
@@ -24,6 +26,7 @@ from unreflected_daemon.backlog.names import log_path
 from unreflected_daemon.backlog.nearby import count_repository
 from unreflected_daemon.fixes.model import Entry
 from unreflected_daemon.report.model import Report
+from unreflected_daemon.report.wording import fix_in_brief
 from unreflected_daemon.sessions.library import Summary
 from unreflected_daemon.support import paths, stored
 from unreflected_daemon.support.changes import changed_at
@@ -32,12 +35,14 @@ from unreflected_daemon.support.times import HOUR, day
 
 
 class Recurring(Struct):
-    """An open finding that recurs."""
+    """An open finding that recurs, or a rule that does harm."""
 
     id: str
     title: str
     steps: int
     sessions: list[str]  # oldest first
+    fix: str | None = None  # in a line
+    is_rule: bool = False
 
 
 class Standing(Struct):
@@ -47,6 +52,8 @@ class Standing(Struct):
     findings: int = 0
     problems: list[Recurring] = []  # best first
     report: str | None = None
+    # Every id that was ever among them, and whether it came after the first survey.
+    is_new: dict[str, bool] = {}
 
 
 class Outcome(TypedDict):
@@ -71,6 +78,7 @@ class Survey(Struct):
     projects: dict[str, Standing] = {}
     outcomes: list[Outcome] = []
     moods: dict[str, Mood] = {}
+    release: str = ""  # another may give old problems new ids, so its survey is a first one
 
 
 def _cache_file() -> str:
@@ -115,13 +123,17 @@ class Surveyor:
 
     def survey(self, sessions: dict[str, list[Summary]]) -> Survey:
         revisions = [_revisions(own) for _, own in sorted(sessions.items()) if own]
-        now = Survey(_stamp(revisions, self._entries, changed_at(proposals_path())))
+        now = Survey(
+            _stamp(revisions, self._entries, changed_at(proposals_path())), release=__version__
+        )
         for project, own in sessions.items():
             try:
                 now.projects[project] = self._standing(project, own)
             except Exception as error:  # one project never stops the rest
                 message = f"not analysed ({cause(error)}); `unreflected reflect` there shows why"
                 self.warnings.append(Notice("analysis_failed", project, message))
+                if last := self._last.projects.get(project):
+                    now.projects[project] = Standing("", is_new=last.is_new)
         same = now.revision == self._last.revision
         now.outcomes = self._last.outcomes if same else self._outcomes()
         for project in self._config.mood.projects:
@@ -150,6 +162,9 @@ class Surveyor:
         standing = Standing(stamp)
         if own:
             self._add_history(standing, project, own)
+        is_first = self._last.release != __version__
+        standing.is_new = {each.id: not is_first for each in standing.problems}
+        standing.is_new |= last.is_new if last and not is_first else {}
         if counted.logs:
             agents = (summary.agent for summary in own)
             standing.findings += len(waiting_lessons(project, agents, self._records).offers)
@@ -161,13 +176,21 @@ class Surveyor:
         findings = report.findings
         standing.findings = len(findings)
         standing.problems = [
-            Recurring(each.id, each.title, each.impact.steps or 0, list(each.sessions))
+            Recurring(
+                each.id,
+                each.title,
+                each.impact.steps or 0,
+                list(each.sessions),
+                fix_in_brief(each, report.project) if each.fix else None,
+            )
             for each in findings
-            if each.recurring
+            if each.recurring and each.author == "code"  # the user was there for a model's
         ]
         if standing.problems or any(entry.applies_in(project) for entry in self._entries):
             with contextlib.suppress(OSError):  # the button then opens the project
-                standing.report = self._publish(report)
+                standing.report = self._publish(
+                    replace(report, fixes=applied_fixes(project, self._records, ()))
+                )
 
     def _outcomes(self) -> list[Outcome]:
         if not any(entry.state == "applied" for entry in self._entries):

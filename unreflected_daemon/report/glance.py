@@ -127,7 +127,7 @@ def _others(report: Report, most: int, screen: Terminal) -> list[str]:
         for lead in report.leads[:most]
     ]
     if leads:
-        more = f"And {len(report.leads) - most} more. " if report.leads[most:] else ""
+        more = f"+{len(report.leads) - most}. " if report.leads[most:] else ""
         leads += screen.prose(more + wording.leads_hint(report), _MARGIN, style=DIM)
     return [line for group in (fixes, leads) if group for line in ("", *group)]
 

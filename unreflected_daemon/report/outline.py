@@ -125,6 +125,7 @@ def _fix(finding: Finding, project: str | None) -> Iterator[Block]:
         yield Block("prose", wording.where(change, project), "Where")
         if change.draft:
             yield Block("verbatim", change.draft, "Draft content")
+    yield from (Block("prose", line) for line in wording.untried(finding.fix))
     if finding.model_draft:
         yield Block("verbatim", finding.model_draft, wording.MODEL_DRAFT)
     yield Block("prose", finding.fix.why, "Why this works")

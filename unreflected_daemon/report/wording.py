@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unreflected_daemon.agents.changes import Change
+from unreflected_daemon.agents.changes import Change, Fix
 from unreflected_daemon.report.model import Applied, Evidence, Finding, Impact, Report
 from unreflected_daemon.support.paths import as_argument, is_within, with_tilde
-from unreflected_daemon.support.quoting import CODE_SPAN, span
+from unreflected_daemon.support.quoting import CODE_SPAN, code, span
 from unreflected_daemon.support.text import listing, plural, shorten
 from unreflected_daemon.support.times import day, describe_duration
 
@@ -205,7 +205,12 @@ def leads(report: Report) -> list[str]:
 
 
 def leads_hint(report: Report) -> str:
-    return "Leads recur, but code cannot explain them."
+    how = "add `--with claude`" if report.project else "name a project, and add `--with claude`"
+    return f"Code cannot explain leads. For your agent to try, {how}."
+
+
+def untried(fix: Fix) -> list[str]:
+    return [f"Untried: no session ran {code(command)} with success." for command in fix.untried]
 
 
 def primitive_usage(report: Report) -> list[Part]:

@@ -13,7 +13,9 @@ class Recurrence(TypedDict):
     title: str
     sessions: int
     steps: int
-    met_in: str | None  # the oldest unreviewed session that met it
+    fix: str | None  # in a line
+    is_rule: bool  # an instruction that does harm, and no finding
+    is_new: bool  # it was not there when the daemon first looked, and an unreviewed session met it
 
 
 class ProjectCounts(TypedDict):

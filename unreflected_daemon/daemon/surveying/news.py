@@ -18,7 +18,7 @@ _ALSO_NAMED = 2
 
 def topics(answer: Answer, exists: dict[str, bool]) -> list[Topic]:
     """`exists` says which projects are on this disk."""
-    told = [*_recurrences(answer), *(_outcome(answer, each) for each in answer["outcomes"])]
+    told = [*_new_problems(answer), *(_outcome(answer, each) for each in answer["outcomes"])]
     if not told and answer["untouched"]:
         return list(_introduction(answer, exists))
     return told
@@ -33,14 +33,22 @@ def _named(problem: Recurrence) -> str:
     return f"{shorten(problem['title'], _LONGEST_TITLE)} ({plural(problem['sessions'], 'session')})"
 
 
-def _recurrences(answer: Answer) -> Iterator[Topic]:
-    """One is told again only if it comes back after the sessions that met it were reviewed."""
+def _new_problems(answer: Answer) -> Iterator[Topic]:
+    """Each is told once, however often it comes back, and only when there is something to do."""
     for project, counts in answer["projects"].items():
         for rank, problem in enumerate(counts["problems"], 1):
-            if session := problem["met_in"]:
-                news = News("A problem has recurred", _named(problem), rank=rank)
-                key = f"recurred:{project}:{problem['id']}"
-                yield Topic(key, project, {session: 0.0}, _opens(answer, project), news)
+            if problem["is_new"] and (news := _news(problem, rank)):
+                key = f"problem:{project}:{problem['id']}"
+                yield Topic(key, project, {"once": 0.0}, _opens(answer, project), news)
+
+
+def _news(problem: Recurrence, rank: int) -> News | None:
+    if problem["is_rule"]:
+        return News("A rule has started to do harm", _named(problem), "rules")
+    if problem["fix"] is None:
+        return None
+    fix = f"Fix: {shorten(problem['fix'], _LONGEST_TITLE)}"
+    return News("A new problem, and a fix for it", _named(problem), rank=rank, more=(fix,))
 
 
 def _outcome(answer: Answer, outcome: Outcome) -> Topic:
@@ -55,7 +63,11 @@ def _outcome(answer: Answer, outcome: Outcome) -> Topic:
 
 def _introduction(answer: Answer, exists: dict[str, bool]) -> Iterator[Topic]:
     """A history from before the first run gets one nudge, about the costliest top finding."""
-    problems = {path: c["problems"] for path, c in answer["projects"].items() if c["problems"]}
+    problems = {
+        path: old
+        for path, counts in answer["projects"].items()
+        if (old := [each for each in counts["problems"] if not (each["is_new"] or each["is_rule"])])
+    }
     if not problems:
         return
     project = max(problems, key=lambda path: (exists[path], problems[path][0]["steps"]))

@@ -92,7 +92,9 @@ def _counts(standing: Standing, waiting: Sequence[Summary], fixed: set[str]) -> 
                 "title": problem.title,
                 "sessions": len(problem.sessions),
                 "steps": problem.steps,
-                "met_in": next((name for name in problem.sessions if name in new), None),
+                "fix": problem.fix,
+                "is_rule": problem.is_rule,
+                "is_new": standing.is_new[problem.id] and not new.isdisjoint(problem.sessions),
             }
             for problem in standing.problems
             if problem.id not in fixed  # its verdict is the news
