@@ -92,6 +92,7 @@ def review_parts(
         assessment = Assessment(
             records, load_ledger(), sources, whole=project is not None, every=every
         )
+        records.analyse(parts)
         _assess(parts, in_scope, assessment)
         observed = [o for part in parts for o in part.analysis.observed if o.id in in_scope]
         places, offers = [part.workspace for part in parts], assessment.offers

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import functools
 import os
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import ChainMap, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Protocol
 
 from unreflected_daemon.agents.workspace import Workspace
+from unreflected_daemon.app import kept
 from unreflected_daemon.app.analysis import Analysis, analyse
-from unreflected_daemon.app.logs import read_logs
+from unreflected_daemon.app.observing import observe_all, revision_of
 from unreflected_daemon.app.proposals import Shelf, load_shelves
 from unreflected_daemon.app.workspace import load_workspace
 from unreflected_daemon.backlog.nearby import count_repository
-from unreflected_daemon.evidence.notes import Log, observe_log
+from unreflected_daemon.evidence.observation import Observed
 from unreflected_daemon.fixes.model import Entry
-from unreflected_daemon.problems.lessons import lesson_problems
 from unreflected_daemon.problems.signature import Record
 from unreflected_daemon.sessions.library import History, Summary, find_sessions
 from unreflected_daemon.sessions.model import Session
@@ -24,7 +25,14 @@ from unreflected_daemon.support.config import Config
 from unreflected_daemon.support.errors import Notice, cause
 from unreflected_daemon.support.stored import Unusable
 
+if TYPE_CHECKING:
+    from unreflected_daemon.evidence.notes import Log
+
 Sources = tuple[str, ...]
+
+
+class Progress(Protocol):
+    def __call__(self, done: int, total: int, stage: str = "") -> None: ...
 
 
 class Part:
@@ -40,31 +48,57 @@ class Part:
     ) -> None:
         """`folder` takes the fixes: the project or its worktree; None for the user's own."""
         self.project, self.summaries = project, summaries
-        self._history, self._folder, self._sources = history, folder, sources
+        self.history, self._folder, self._sources = history, folder, sources
+        self._analysis: Analysis | None = None
 
     @functools.cached_property
     def workspace(self) -> Workspace:
         return load_workspace(self._folder, (each.agent for each in self.summaries))
 
     @functools.cached_property
+    def _kept(self) -> kept.Kept:
+        return kept.load((self.project, self._sources))
+
+    @property
+    def unobserved(self) -> list[Summary]:
+        if self._analysis:
+            return []
+        return [each for each in self.summaries if revision_of(each) not in self._kept.observed]
+
+    def analyse(self, new: dict[str, Observed]) -> Analysis:
+        """`new` holds those of its sessions that were `unobserved`, by revision."""
+        if self._analysis is None:
+            known = ChainMap(self._kept.observed, new)
+            names = map(revision_of, reversed(self.summaries))
+            observed = {name: known[name] for name in names if name in known}
+            self._analysis = analyse(self._kept, self.project, self.workspace, observed)
+            del self._kept
+        return self._analysis
+
+    @property
     def analysis(self) -> Analysis:
-        question, load = (self.project, self._sources), self._history.load
-        return analyse(question, self.project, self.workspace, self.summaries[::-1], load)
+        return self._analysis or self.analyse(observe_all(self.history, self.unobserved))
+
+    def release(self) -> None:
+        """Free the memory of what was loaded. It is loaded again if it is asked for."""
+        self._analysis = None
+        vars(self).pop("sessions", None)
 
     @functools.cached_property
     def sessions(self) -> list[Session]:
-        return self._history.load(self.summaries)
+        return self.history.load(self.summaries)
 
 
 def analyse_logs(logs: Sequence[Log], workspace: Workspace) -> Analysis:
+    from unreflected_daemon.evidence.notes import observe_log
+    from unreflected_daemon.problems.lessons import lesson_problems
+
     observed = [observe_log(log, workspace.root) for log in sorted(logs, key=lambda log: log.at)]
     return Analysis(workspace, observed, lesson_problems(Record(observed)), unit="log")
 
 
 class Records:
-    def __init__(
-        self, config: Config, quiet: float = 0, progress: Callable[[int, int], None] | None = None
-    ) -> None:
+    def __init__(self, config: Config, quiet: float = 0, progress: Progress | None = None) -> None:
         """`quiet` and `progress` are those of `find_sessions`."""
         self.config, self._quiet, self._progress = config, quiet, progress
         self._histories: dict[tuple[str | None, Sources], tuple[History, list[Part]]] = {}
@@ -104,6 +138,16 @@ class Records:
             self._histories[project, sources] = history, _parts(history, project, sources)
         return self._histories[project, sources]
 
+    def analyse(self, parts: Sequence[Part]) -> None:
+        """Analyse these parts of one history now, which is quicker than each by itself."""
+        progress = self._progress or (lambda done, total, stage="": None)
+        unobserved = [each for part in parts for each in part.unobserved]
+        studying = functools.partial(progress, stage="Studying sessions")
+        new = observe_all(parts[0].history, unobserved, studying) if unobserved else {}
+        for done, part in enumerate(parts):
+            progress(done, len(parts), "Finding problems")
+            part.analyse(new)
+
     def parts_of(self, entry: Entry, here: str | None = None) -> list[Part]:
         """The sessions by which a fix is judged. `here` may be another checkout of its project."""
         project, sources = entry.project, entry.sources
@@ -129,6 +173,8 @@ class Records:
         ]
 
     def _lessons(self, project: str) -> Analysis:
+        from unreflected_daemon.app.logs import read_logs
+
         logs, warnings = read_logs(project, count_repository(project, self.config.logs.also).logs)
         self.warn(warnings)
         agents = [each.agent for each in self.history(project)[0].summaries] if logs else []

@@ -173,6 +173,8 @@ class Surveyor:
     def _add_history(self, standing: Standing, project: str, own: list[Summary]) -> None:
         parts = [part for part in self._records.history(None)[1] if part.project == own[0].project]
         report = review_parts(project, parts, ScopeRequest(name="all"), self._records).report
+        for part in parts:
+            part.release()  # so that memory follows the largest project, not all of them
         findings = report.findings
         standing.findings = len(findings)
         standing.problems = [

@@ -181,6 +181,15 @@ class History:
         with self._store.transaction("DEFERRED"):
             return [assemble.session(summary, self._store.body) for summary in summaries]
 
+    def peek(self, summaries: list[Summary]) -> list[Session]:
+        """For a forked process, which can warn of nothing: no sessions where `load` must repair."""
+        try:
+            return self._load(summaries) if self._store.path else []
+        except Exception:
+            return []
+        finally:
+            self._store.close()
+
     def load(self, summaries: list[Summary]) -> list[Session]:
         """The sessions in full, in the order given."""
         is_retry = False
