@@ -43,6 +43,8 @@ def part_of(sessions, place=None):
         project=place.root,
         workspace=place,
         analysis=analysis,
+        unobserved=[],
+        analyse=lambda new: analysis,
         sessions=sessions,
         summaries=sessions,
     )

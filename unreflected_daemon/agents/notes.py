@@ -21,7 +21,7 @@ from unreflected_daemon.support.words import stems
 
 DEFAULT_SECTION = "Lessons from past sessions"
 # Words of a heading that say nothing of its subject.
-_GENERAL = stems("rules conventions guidelines notes common core key project development running")
+_GENERAL = "rules conventions guidelines notes common core key project development running"
 _STUB = 200  # characters; a file this short that imports another is only a pointer to it
 
 
@@ -188,7 +188,7 @@ def _section(text: str, note: Note) -> tuple[str, str | None]:
     titles = Counter(heading.text.casefold() for heading, _ in headed)
     best: tuple[float, str, str | None] = (-1, DEFAULT_SECTION, None)
     for heading, body in headed:
-        title = stems(heading.text) - _GENERAL
+        title = stems(heading.text) - stems(_GENERAL)
         share = len(title & wanted) / (len(title) or 1)
         own = lines[body[0].start : body[-1].end] if body else []
         named = share >= 1 / 2 and bool(names_program("\n".join(own)))

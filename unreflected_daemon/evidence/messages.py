@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
-from importlib import resources
 from typing import NamedTuple
 
 import msgspec
@@ -52,8 +52,8 @@ class Message(NamedTuple):
 
 @functools.cache
 def table() -> tuple[Known, ...]:
-    text = (resources.files(__package__) / "messages.toml").read_text("utf-8")
-    return msgspec.toml.decode(text, type=dict[str, tuple[Known, ...]])["messages"]
+    with open(os.path.join(os.path.dirname(__file__), "messages.toml"), "rb") as file:
+        return msgspec.toml.decode(file.read(), type=dict[str, tuple[Known, ...]])["messages"]
 
 
 @functools.cache

@@ -7,16 +7,19 @@ import itertools
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from unreflected_daemon.evidence.notes import Log
 from unreflected_daemon.evidence.observation import ATTENDED, Observation, Observed, ran
 from unreflected_daemon.evidence.timeline import Timeline
 from unreflected_daemon.problems.problem import Problem
 from unreflected_daemon.problems.signature import Record, Signature, sessions_of
 from unreflected_daemon.sessions.model import Event, Primitive, Prompt, Reply, Session, ToolCall
 from unreflected_daemon.support.text import inert
+
+if TYPE_CHECKING:  # spares every report the import of a Markdown parser
+    from unreflected_daemon.evidence.notes import Log
 
 CITED = "cited:"  # opens the key of what only a model can recognise
 SHORTEST = 8  # bytes; less is found anywhere, and so shows nothing unless it is a whole message
