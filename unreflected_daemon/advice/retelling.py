@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from unreflected_daemon.evidence.observation import Observation, Observed
+from unreflected_daemon.evidence.commands import CHECKS
+from unreflected_daemon.evidence.observation import Observation, Observed, Run
 from unreflected_daemon.evidence.timeline import CHANGES, Timeline
 from unreflected_daemon.problems.problem import Problem
 from unreflected_daemon.sessions.model import Interrupt, Primitive, Prompt, Reply, Session, ToolCall
@@ -33,12 +34,26 @@ _SPEAKERS = {
     "shell": "USER (ran)",
 }
 _HOUSEKEEPING = re.compile(r"/(?:clear|compact|exit|model|resume|login|context|usage|cost)\b")
+_FAR_FOLDER = re.compile(r"(?<![\w./\\:-])(?:[A-Za-z]:)?(?:[/\\][^\s/\\'\"]+){4,}(?=[/\\])")
 _DOUBTS = {
     "unexplained": "a lead: code found no cause or cure",
     "in_progress": "probably work in progress",
     "outage": "all within one hour",
     "rare": "rare",
 }
+
+
+def is_plain(run: Run) -> bool:
+    """Its purpose reads as a program and an operation, and not as a piece of a script."""
+    return re.fullmatch(r"[a-z.][\w.-]*(?:/[\w.-]+)?(?: [\w:./-]{1,40})*", run.purpose) is not None
+
+
+def _brief(text: str) -> str:
+    return shorten(_FAR_FOLDER.sub("…", text), _COMMAND)
+
+
+def _command(run: Run) -> str:
+    return f"`{_brief(' '.join(run.words))}`"
 
 
 def _some(names: Iterable[str]) -> str:
@@ -52,7 +67,7 @@ def _turn(timeline: Timeline, start: int, end: int) -> Iterator[str]:
     calls = [(n, e) for n in range(start, end) if type(e := timeline.events[n]) is ToolCall]
     edited = _some(re.split(r"[/\\]", c.target)[-1] for _, c in calls if c.kind in CHANGES)
     runs = (run for n, call in calls if call.kind == "shell" for run in timeline.runs(n))
-    ran = _some(run.purpose for run in runs if run.job != "lookup")
+    ran = _some(run.purpose for run in runs if run.job != "lookup" and is_plain(run))
     if did := [f"{verb} {what}" for verb, what in (("edited", edited), ("ran", ran)) if what]:
         yield f"  {'; '.join(did)}"
     own = [event for event in timeline.events[start:end] if not event.subagent]
@@ -62,7 +77,7 @@ def _turn(timeline: Timeline, start: int, end: int) -> Iterator[str]:
     refused = [call for _, call in calls if call.outcome == "rejected"]
     if refused or any(type(event) is Interrupt for event in own):
         last = (refused or [call for _, call in calls])[-1:]
-        at = "".join(f" at {c.name} {shorten(timeline.local(c.target), _COMMAND)}" for c in last)
+        at = "".join(f" at {c.name} {_brief(timeline.local(c.target))}" for c in last)
         yield f"  STOPPED by the user{at}"
 
 
@@ -77,15 +92,15 @@ def _failure(observation: Observation) -> str:
     episode, error = observation.episode, shorten(observation.quote, _ERROR)
     if episode is None:
         return error
-    told = f"`{shorten(' '.join(episode.failed.words), _COMMAND)}` -> {error}"
+    told = f"{_command(episode.failed)} -> {error}"
     if not episode.worked:
         return f"{told} | no later success"
-    steps = [f"ran `{shorten(' '.join(run.words), _COMMAND)}`" for run in episode.prepared[-2:]]
-    steps += [f"edited {episode.edited}"] * bool(episode.edited)
+    steps = [f"ran {_command(run)}" for run in episode.prepared[-2:]]
+    steps += [f"edited {_brief(episode.edited)}"] * bool(episode.edited)
     steps += [f"said: {shorten(episode.said, _LAST_WORDS)}"] * bool(episode.said)
     worked = episode.worked
     same = worked.words == episode.failed.words
-    how = "it" if same else f"`{shorten(' '.join(worked.words), _COMMAND)}`"
+    how = "it" if same else _command(worked)
     how += f" in {worked.folder}" * (worked.folder != episode.failed.folder)
     how += " outside the sandbox" * (episode.difference == "sandbox")
     return f"{told} | then {'; '.join([*steps, f'{how} worked'])}"
@@ -126,7 +141,8 @@ class Reteller:
         firsts = {each.position: each for each in reversed(observed.observations) if each.episode}
         for each in firsts.values():
             job = each.episode.failed.job if each.episode else ""
-            telling = each.about in ("setup", "service", "unknown") and job not in _LOOKING
+            is_unknown = each.about == "unknown" and job not in CHECKS
+            telling = (is_unknown or each.about in ("setup", "service")) and job not in _LOOKING
             if telling and (each.session, each.position) not in self._grouped:
                 lone[each.keys[0]] = each
         costliest = sorted(lone.values(), key=lambda each: -each.cost.steps)[:_LONE_FAILURES]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shlex
 import time
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
@@ -24,6 +23,7 @@ from unreflected_daemon.app.scope import ScopeRequest, choose
 from unreflected_daemon.backlog.nearby import count_repository
 from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.fixes.model import Entry
+from unreflected_daemon.problems.problem import votes
 from unreflected_daemon.report.sessions import short_ids
 from unreflected_daemon.sessions.library import Summary
 from unreflected_daemon.support import paths
@@ -38,6 +38,7 @@ _ROOMY = 20_000  # bytes; with less, the whole task would leave little for the e
 _FOR_FINDINGS, _FOR_INSTRUCTIONS, _FOR_SKILLS, _FOR_FAILURES = 0.1, 0.22, 0.03, 0.15
 _LOADED_AT_ONCE = 50  # sessions
 _COMMANDS = 25
+_SLACK = 200  # bytes, for gaps, the notes on what was left out and the mark on a prompt
 _FAILURES = """\
 # Failures that recur, grouped by their message
 Quote a group's message from two of its sessions, and code counts the rest."""
@@ -52,13 +53,13 @@ class Item(NamedTuple):
 
 def _fitted(heading: str, entries: Iterable[str], room: float) -> list[str]:
     """As many as fit, and how many do not."""
-    entries, kept = list(entries), [heading]
+    entries, kept, fits = list(entries), [heading], size(heading) < room
     for entry in entries:
         if (room := room - size(entry) - 1) < size(heading):
             kept.append(f"({len(entries) - len(kept) + 1} more left out for room)")
             break
         kept.append(entry)
-    return ["\n".join(kept)] if entries else []
+    return ["\n".join(kept)] if entries and fits else []
 
 
 def _instructions(workspace: Workspace, room: float) -> Iterator[str]:
@@ -78,7 +79,7 @@ def _instructions(workspace: Workspace, room: float) -> Iterator[str]:
             shown = cut("\n".join(lines), int(room * 0.7)).count("\n")
             later = (line for line in lines[shown:] if line.startswith("#"))
             lines = [*lines[:shown], "(cut; its further headings:)", *later]
-        for block in _fitted(heading, (f"| {line}" for line in lines), room) if room > 0 else ():
+        for block in _fitted(heading, (f"| {line}" for line in lines), room):
             room -= size(block)
             yield block
 
@@ -91,12 +92,14 @@ def _state(entry: Entry) -> str:
 class Briefing:
     def __init__(self, subject: Subject, unit: str, names: list[str], room: int) -> None:
         """`names` are the sessions or logs to tell, newest first. `room` is in bytes."""
-        self._subject, self.unit, self.names, self._room = subject, unit, names, room
+        self._subject, self.unit, self.names = subject, unit, names
         self._analysis = subject.analysis(unit)
         self._workspace = workspace = self._analysis.workspace
         file = workspace.shown(note_files(AGENTS[workspace.agent], workspace)[0])
         self.task = task(unit, file, in_full=room >= _ROOMY)
-        self._spare = room - size(self.task)
+        sources = "".join(f" --source {shlex.quote(one)}" for one in subject.sources)
+        self._legend = retelling.LEGEND.format(sources=sources)
+        self._spare = room - size(self.task) - size(self._legend) - _SLACK
         tags = short_ids([each.id for each in subject.part.summaries])
         self._tags = {name: tags[name] for name in names if unit == "session"}
 
@@ -114,7 +117,7 @@ class Briefing:
         for name, state in states.items():
             lines.setdefault(name, f"- {name} ({state}): {own[name].title}")
         assessment = Assessment(subject.records, entries)
-        assessment.add(analysis, subject.project, analysis.problems, self.names)
+        assessment.add(analysis, subject.project, analysis.problems, analysis.by_id)
         for finding in (offer.finding for offer in assessment.offers if offer.finding):
             fix, count = finding.fix, plural(len(finding.sessions), self.unit)
             draft = f"{fix.artifact}: {shorten(fix.changes[0].draft, 300)}" if fix else "none"
@@ -126,11 +129,11 @@ class Briefing:
     def _project(self) -> Iterator[str]:
         workspace, observed = self._workspace, self._subject.part.analysis.observed
         yield f"Its files: {shorten(' '.join(workspace.names), 600) or 'not on this machine'}"
-        jobs = ("lookup", "vcs", "read", "other")
-        worked = Counter(
-            purpose
-            for each in observed
-            for purpose in sorted({run.purpose for run in each.successes if run.job not in jobs})
+        runs = ((each.id, run) for each in observed for run in each.successes)
+        worked = votes(
+            (name, run.purpose)
+            for name, run in runs
+            if run.job not in ("lookup", "vcs", "read", "other") and retelling.is_plain(run)
         )
         if common := [f"{name} ({count})" for name, count in worked.most_common(_COMMANDS)]:
             yield f"Commands that worked (in how many sessions): {', '.join(common)}"
@@ -153,17 +156,16 @@ class Briefing:
         ]
         if self.unit == "session":
             groups = retelling.failure_groups(self._analysis.problems, self._tags)
-            sources = "".join(f" --source {shlex.quote(one)}" for one in self._subject.sources)
             blocks += _fitted(_FAILURES, groups, spare * _FOR_FAILURES)
-            blocks.append(retelling.LEGEND.format(sources=sources))
+            blocks.append(self._legend)
         shown = frozenset(name for name, line in findings.items() if line in "".join(listed))
         return blocks, shown
 
     @property
     def item_room(self) -> int:
-        """What is left for the items, however the opening grows as findings are added."""
-        opening = sum(size(block) + 2 for block in self.opening()[0])
-        return int(self._room - opening - self._spare * _FOR_FINDINGS)
+        """What is left for the items, however full the opening is."""
+        opening = _FOR_FINDINGS + _FOR_INSTRUCTIONS + _FOR_SKILLS + _FOR_FAILURES
+        return int(self._spare * (1 - opening))
 
     def items(self) -> Iterator[Item]:
         if self.unit == "log":

@@ -204,8 +204,7 @@ class _Examiner:
         return outcome
 
 
-def _note_read(shelf: Shelf, reading: Reading) -> None:
-    shelf.read |= reading.covered
+def _note_watched(shelf: Shelf, reading: Reading) -> None:
     shelf.accepted = [
         replace(each, read=each.read.union(reading.covered)) if each.id in reading.watched else each
         for each in shelf.accepted
@@ -215,12 +214,15 @@ def _note_read(shelf: Shelf, reading: Reading) -> None:
 def take_answer(
     answer: Answer, subject: Subject, reading: Reading | None, *, dry_run: bool = False
 ) -> Outcome:
-    """`reading` is the brief that was answered. It counts once nothing in an answer is rejected,
-    since what was rejected may have been a recurrence."""
+    """`reading` is the brief that was answered. It counts toward verdicts once nothing is
+    rejected, since what was rejected may have been a recurrence."""
     subject.analysis("session")  # which may take long, so not under the lock
     with contextlib.nullcontext(load_shelves()) if dry_run else open_shelves() as shelves:
         outcome = _Examiner(subject, shelves, reading).examine(answer)
-        if reading and not outcome.rejected:
-            _note_read(shelf_of(shelves, subject.project, reading.unit), reading)
+        if reading:
+            shelf = shelf_of(shelves, subject.project, reading.unit)
+            shelf.read |= reading.covered
+            if not outcome.rejected:
+                _note_watched(shelf, reading)
     subject.records.reload_shelves()
     return outcome

@@ -14,6 +14,7 @@ from unreflected_daemon.app.applied import applied_fixes
 from unreflected_daemon.app.history import UNREAD_CODES, Review, review_history
 from unreflected_daemon.app.records import Records
 from unreflected_daemon.app.scope import ScopeRequest
+from unreflected_daemon.cli.consult import add_with_option, consult
 from unreflected_daemon.cli.model_options import add_model_options, chosen_model, show_prompts
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.progress import progress_bar
@@ -50,6 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     extent.add_argument("--show", metavar="ID", help="one finding in full")
     output.add_argument("-o", "--output", metavar="FILE", help="write the report to a private file")
     output.add_argument("--open", action="store_true", help="show the report in a browser")
+    add_with_option(parser)
     add_model_options(parser)
 
 
@@ -69,7 +71,13 @@ def run(args: argparse.Namespace) -> int:
     config = load_config()
     with progress_bar("Reading sessions") as progress:
         records = Records(config, progress=progress)
-        review = review_history(project, request, records, sources, every=bool(args.show))
+        records.history(project, sources)
+    if args.reader:
+        request = request if any(request) else ScopeRequest("all")
+        consult(args, records, request, ["session"])
+        if args.show_prompt:
+            return 0
+    review = review_history(project, request, records, sources, every=bool(args.show))
     report = replace(review.report, fixes=applied_fixes(project, records, sources))
     notices = records.warnings
     if args.show_prompt:
@@ -77,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
 
         show_prompts(prompts(report), config.model)
         return 0
-    if (model := chosen_model(args, config)) and report.findings:
+    if (model := chosen_model(args, config)) and report.findings and not args.reader:
         report = _deepened(report, model, notices)
     review = review._replace(report=_only(args.show, report) if args.show else report)
     # Where the report is read on the terminal, it opens with these itself.

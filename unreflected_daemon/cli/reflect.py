@@ -10,8 +10,10 @@ from collections.abc import Sequence
 from unreflected_daemon.app.backlog import MOST_PRESSING, Backlog, load_backlog, mark_covered
 from unreflected_daemon.app.offers import Offer
 from unreflected_daemon.app.records import Records
+from unreflected_daemon.app.scope import ScopeRequest
 from unreflected_daemon.backlog.nearby import working_root
 from unreflected_daemon.cli import ask, offer, preview
+from unreflected_daemon.cli.consult import add_with_option, consult
 from unreflected_daemon.cli.log_places import offer_places
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.progress import progress_bar
@@ -29,6 +31,7 @@ _SAVED = "Your answers are saved, and nothing is marked. Run `unreflected reflec
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", nargs="?", metavar="PROJECT", help="default: the one you are in")
     parser.add_argument("--json", action="store_true", help="print the evidence; change nothing")
+    add_with_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -39,7 +42,10 @@ def run(args: argparse.Namespace) -> int:
         config = load_config()
     with progress_bar("Reading sessions") as progress:
         records = Records(config, progress=progress)
-        backlog = load_backlog(project, records)
+        records.history(project)
+    if args.reader:
+        consult(args, records, ScopeRequest(), ["log", "session"])
+    backlog = load_backlog(project, records)
     warnings = records.warnings
     if args.json:
         print_json(_document(backlog), warnings)

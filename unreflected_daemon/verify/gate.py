@@ -86,6 +86,8 @@ def _texts(draft: Draft) -> Iterable[str]:
         return (draft.message,)
     if isinstance(draft, Check):
         return (f"`{draft.command}`",)
+    if isinstance(draft, Note) and draft.path:
+        return (draft.text, draft.topic)
     return (draft.text or "",)
 
 
