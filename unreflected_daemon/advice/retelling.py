@@ -21,7 +21,7 @@ agent had done since the last message, and its last words. `#N failed` is a fail
 group above. To see what surrounds an item: `unreflected sessions --show ID --around N{sources}`."""
 # Characters. A longer message is mostly a paste, with the person's words at either end.
 _OPENING, _ENDING = 700, 300
-_LAST_WORDS, _COMMAND, _ERROR = 260, 130, 200
+_TASK, _LAST_WORDS, _COMMAND, _ERROR = 300, 260, 130, 200
 _REPEATED = 80  # a longer message that comes again is a preamble, or a template
 _NAMED = 4  # files, and commands, of one turn
 _LONE_FAILURES = 4  # in one session
@@ -168,6 +168,7 @@ class Reteller:
         facts.append(plural(observed.calls, "call"))
         used = [e.name for e in session.events if type(e) is Primitive and e.kind == "skill"]
         facts += [f"skills: {_some(used)}"] * bool(used)
-        opens = next((e for e in session.events if type(e) in (Prompt, ToolCall)), None)
-        facts += [f"task: {observed.task}"] * (type(opens) is not Prompt and bool(observed.task))
+        if session.task and not session.prompts:
+            task = self._words(shorten(timeline.local(session.task), _TASK))
+            items[-1] = f"#0 {'SCRIPT' if session.automated else 'TASK'}: {task}"
         return [f"## {', '.join(facts)}", *(items[position] for position in sorted(items))]

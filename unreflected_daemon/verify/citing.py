@@ -55,6 +55,8 @@ class Haystack:
             for text in _texts(event)
             for form in dict.fromkeys((text, timeline.local(text)))
         ]
+        if session.events:  # a script's request is no event of its own
+            self._texts += [(0, tidy(session.task)), (0, tidy(timeline.local(session.task)))]
 
     def find(self, quote: str) -> Observation | None:
         is_enough = len(quote.encode()) >= SHORTEST
