@@ -13,15 +13,14 @@ def test_shows_the_whole_loop_and_touches_nothing_else(unreflected, home, tmp_pa
         "│ Your past sessions show ",
         " recurring patterns in 12 sessions",
         "+- Use `uv run pytest -q`",
-        "│ A fix worked",
-        "working: 8 of 10 sessions before, 0 of 6 since",
+        "Working: 8 of 10 sessions before, 0 of 6 since; about ",
         "byte for byte",
         "  > ",
     )
     places = [out.index(part) for part in story]
     assert places == sorted(places)
     assert "warning" not in out
-    assert "django" in (workspace / "report.html").read_text()
+    assert "steps saved" in (workspace / "report.html").read_text()
 
     explored = subprocess.check_output([workspace / "unreflected", "reflect", "--json"])
     assert {each["origin"] for each in json.loads(explored)["findings"]} == {"logs", "sessions"}

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import json
 import shlex
 import tempfile
 import textwrap
 from pathlib import Path
 
-from unreflected_daemon.backlog.status import Status
 from unreflected_daemon.cli.demo_workspace import logs, sessions
 from unreflected_daemon.cli.demo_workspace.stage import Stage
 from unreflected_daemon.support import paths
@@ -17,6 +15,7 @@ from unreflected_daemon.support.errors import UserError
 from unreflected_daemon.support.text import inert
 
 _REPORT = "report.html"
+_HISTORY = "unreflected history --scope all --summary"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,14 +34,18 @@ def run(args: argparse.Namespace) -> int:
     stage.configure('roots = ["~/dev"]\n\n[nudge]\nsettle = "0s"\n')
     before = (project / "CLAUDE.md").read_bytes()
 
-    _notice(stage)
-    stage.say("2. Nudge. The daemon watches both. Its notification is snoozed, and shown here.")
     stage.output("unreflected snooze 2h")
     with stage.running("unreflected-logs --watch"):
-        stage.wait_for_status(_news)
+        stage.say("1. Notice. Agents leave logs in memory/log/, and transcripts of their own.")
+        stage.run("unreflected-logs ~/dev", expect=1)
+        stage.say("2. Nudge. A daemon watches both. Its notification is snoozed, and shown here.")
+        stage.wait_for_status(lambda status: (status["nudge"] or {}).get("news"))
         stage.run("unreflected status")
-        name = _fix(stage, project)
-        _verify(stage, project)
+    name = _fix(stage, project)
+    stage.say(f"5. Verify. {len(sessions.LATER)} more sessions run the tests. Did it stop?")
+    sessions.write_later(stage.home, project)
+    stage.run(_HISTORY)
+    stage.output(f"unreflected history --scope all -o ~/{_REPORT}")
     _undo(stage, project, name, before)
     stage.say("An agent can also be told how the week went, in memory/context/reflection.md.")
     stage.run("unreflected mood")
@@ -60,34 +63,14 @@ def _empty_folder(given: str | None) -> Path:
     return folder.resolve()
 
 
-def _notice(stage: Stage) -> None:
-    stage.say("1. Notice. Agents leave logs in memory/log/, and transcripts of their own.")
-    stage.run("unreflected-logs ~/dev", expect=1)
-
-
 def _fix(stage: Stage, project: Path) -> str:
     """Returns the id of the fix."""
     stage.say("3. Reflect. What keeps going wrong is counted, offline and without a model.")
     stage.enter(project)
-    stage.run("unreflected history --scope all --summary")
-    findings = json.loads(stage.output("unreflected history --scope all --json"))["findings"]
-    name: str = findings[0]["id"]
-    stage.output(f"unreflected history --scope all -o ~/{_REPORT}")
+    name = stage.run(_HISTORY).split()[-1]  # it ends with the command that applies the best fix
     stage.say("4. Fix. The draft comes from what cured the problem in those sessions.")
     stage.run(f"unreflected fix apply {name} --yes")
     return name
-
-
-def _verify(stage: Stage, project: Path) -> None:
-    count = len(sessions.LATER)
-    stage.say(f"5. Verify. {count} more sessions run the tests, and the daemon has news.")
-    sessions.write_later(stage.home, project)
-    stage.wait_for_status(
-        lambda status: status["totals"]["unreviewed_sessions"] == count and _news(status)
-    )
-    stage.run("unreflected status")
-    print()
-    stage.run("unreflected fix list")
 
 
 def _undo(stage: Stage, project: Path, name: str, before: bytes) -> None:
@@ -95,10 +78,6 @@ def _undo(stage: Stage, project: Path, name: str, before: bytes) -> None:
     stage.run(f"unreflected fix undo {name}")
     if (project / "CLAUDE.md").read_bytes() == before:
         print("CLAUDE.md is as it was, byte for byte.")
-
-
-def _news(status: Status) -> object:
-    return (status["nudge"] or {}).get("news")
 
 
 def _farewell(stage: Stage) -> None:

@@ -11,8 +11,8 @@ from unreflected_daemon.report.wording import dates
 from unreflected_daemon.support.text import plural
 from unreflected_daemon.verify.verdict import Exposure
 
-_MOST_BARS = 40
-_WIDEST, _FILLED, _LOWEST = 9.0, 0.78, 12.0
+_FEWEST_SLOTS, _MOST_BARS = 10, 40
+_FILLED, _LOWEST = 0.78, 12.0
 
 
 class Run(NamedTuple):
@@ -55,7 +55,9 @@ def exposure_chart(exposures: Sequence[Exposure]) -> Chart | None:
         ((1, run.hit / run.exposed), f"{run.days}: {run.hit} of {plural(run.exposed, 'session')}")
         for run in runs(exposures, _MOST_BARS)
     ]
-    return _chart(periods, dates(exposures[0].at, None), dates(exposures[-1].at, None))
+    return _chart(
+        periods, dates(exposures[0].at, None), dates(exposures[-1].at, None), _FEWEST_SLOTS
+    )
 
 
 def trend_chart(trend: Trend) -> Chart | None:
@@ -73,10 +75,12 @@ def trend_chart(trend: Trend) -> Chart | None:
     return _chart(periods, dates(first, None), dates(last, None))
 
 
-def _chart(periods: Sequence[tuple[tuple[float, ...], str]], first: str, last: str) -> Chart:
+def _chart(
+    periods: Sequence[tuple[tuple[float, ...], str]], first: str, last: str, slots: int = 0
+) -> Chart:
     peak = max(counts[0] for counts, _ in periods)
-    slot = 100 / len(periods)
-    width = min(slot * _FILLED, _WIDEST)
+    slot = 100 / max(len(periods), slots)
+    width = slot * _FILLED
     bars = [
         Bar(
             round(index * slot + (slot - width) / 2, 2),

@@ -69,7 +69,7 @@ def _titled(name: str, title: str, screen: Terminal) -> list[str]:
     return [screen.paint(name.ljust(_MARGIN), CYAN) + first[_MARGIN:], *rest[:1]]
 
 
-def spark(exposures: Sequence[Exposure], screen: Terminal) -> str:
+def _spark(exposures: Sequence[Exposure], screen: Terminal) -> str:
     """The sessions that could have met a problem, oldest first: the more did, the taller."""
     return "".join(
         screen.paint(
@@ -80,10 +80,9 @@ def spark(exposures: Sequence[Exposure], screen: Terminal) -> str:
 
 
 def _facts(finding: Finding, count: str, screen: Terminal) -> str:
-    trend = spark(finding.exposures, screen) + "  " if finding.exposures[1:] else ""
+    trend = _spark(finding.exposures, screen) + " " * (_SPARK - len(finding.exposures))
     facts = " · ".join([*wording.byline(finding), count, *wording.costs(finding.impact)[:2]])
-    room = screen.width - _MARGIN - min(len(finding.exposures), _SPARK) - 2
-    return " " * _MARGIN + trend + clip(facts, room)
+    return f"{' ' * _MARGIN}{trend}  {clip(facts, screen.width - _MARGIN - _SPARK - 2)}"
 
 
 def _findings(report: Report, most: int, screen: Terminal) -> list[str]:
@@ -127,7 +126,7 @@ def _others(report: Report, most: int, screen: Terminal) -> list[str]:
         for lead in report.leads[:most]
     ]
     if leads:
-        more = f"+{len(report.leads) - most}. " if report.leads[most:] else ""
+        more = f"{len(report.leads) - most} more. " if report.leads[most:] else ""
         leads += screen.prose(more + wording.leads_hint(report), _MARGIN, style=DIM)
     return [line for group in (fixes, leads) if group for line in ("", *group)]
 

@@ -24,7 +24,7 @@ ARTIFACTS = {
     "docs": "project docs",
     "code": "code change",
 }
-_NAMES_SHOWN = 12
+_NAMES_SHOWN = 20
 
 
 class Origin(NamedTuple):
@@ -205,8 +205,8 @@ def leads(report: Report) -> list[str]:
 
 
 def leads_hint(report: Report) -> str:
-    how = "add `--with claude`" if report.project else "name a project, and add `--with claude`"
-    return f"Code cannot explain leads. For your agent to try, {how}."
+    command = "history --with claude" if report.project else "history PROJECT --with claude"
+    return f"Code cannot explain these; `{command}` asks a model."
 
 
 def untried(fix: Fix) -> list[str]:

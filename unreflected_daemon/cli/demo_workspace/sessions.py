@@ -76,7 +76,7 @@ _PAST = {
     10.9: Task(
         "Record when an order was shipped",
         "shop/orders.py",
-        (*_corrected("Never edit an existing migration."), *_WRONG_PYTHON),
+        (*_WRONG_PYTHON, *_corrected("Never edit an existing migration.")),
     ),
     9.2: Task("Add discount codes to the cart", "shop/cart/pricing.py", _WRONG_PYTHON),
     8.0: Task("Prepare the patch release", "shop/version.py", (*_UNFORMATTED, *_WRONG_PYTHON)),
@@ -89,7 +89,7 @@ _PAST = {
     5.2: Task(
         "Store a gift note with each order",
         "shop/orders.py",
-        (*_corrected("Don't edit an existing migration, it ran on staging."), *_WRONG_PYTHON),
+        (*_WRONG_PYTHON, *_corrected("Don't edit an existing migration, it ran on staging.")),
     ),
     4.1: Task(
         "Fix the refund total, which leaves out shipping",

@@ -87,18 +87,15 @@ class Stage:
             raise UserError(f"`{line}` ended with exit status {process.returncode}:\n{printed}")
         return printed
 
-    def run(self, line: str, *, expect: int = 0, until: str | None = None) -> None:
-        """Show a command line, and what it prints before the first `until`."""
+    def run(self, line: str, *, expect: int = 0) -> str:
+        """Show a command line, and what it prints."""
         self._prompt(line)
         printed = self.output(line, expect=expect)
-        shown, _, rest = printed.partition(until) if until else (printed, "", "")
-        print(shown.rstrip(), flush=True)
-        if rest:
-            print(f"[{len(rest.splitlines())} more lines]", flush=True)
+        print(printed.rstrip(), flush=True)
+        return printed
 
     @contextlib.contextmanager
     def running(self, line: str) -> Iterator[None]:
-        self._prompt(f"{line} &")
         with self._start(line) as process:
             try:
                 yield
