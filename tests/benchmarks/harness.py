@@ -17,6 +17,7 @@ class Command(NamedTuple):
     env: dict
     prepare: Callable[[], object] | None = None  # runs before each round, untimed
     codes: tuple = (0,)
+    stdin: bytes = b""
 
 
 class Timing(NamedTuple):
@@ -38,10 +39,12 @@ def run_once(command):
     process = subprocess.Popen(
         [str(word) for word in command.argv],
         env=command.env,
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
+    with process.stdin:
+        process.stdin.write(command.stdin)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)

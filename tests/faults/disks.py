@@ -30,6 +30,7 @@ def _commands(home, project, fix):
         ("sessions", project),
         ("sessions", project, "--show", "late"),
         ("search", "test", *here),
+        ("recall", "make", *here),
         ("history", project),
         ("mood", project, "--stdout"),
         ("brief", project),

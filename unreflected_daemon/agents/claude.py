@@ -29,7 +29,15 @@ HOOK_CAVEAT = "Claude Code does not run it in a session that is started in a sub
 USER_HOOK_CAVEAT = ""
 SKILL_FOLDERS: tuple[str, ...] = ()
 START_HOOK = SettingsHook("settings.json", "SessionStart", matcher="startup")
-LAYOUT = Layout(START_HOOK)
+LAYOUT = Layout(
+    hooks=(
+        START_HOOK,
+        START_HOOK._replace(recall=True),  # brings the cures up to date
+        SettingsHook("settings.json", "PostToolUseFailure", matcher="Bash", recall=True),
+        # A failure behind a pipe counts as a success.
+        SettingsHook("settings.json", "PostToolUse", matcher="Bash", recall=True),
+    )
+)
 HEADLESS: tuple[str, ...] = ("claude", "--print")
 
 _SHARED = ("CLAUDE.md", ".claude/CLAUDE.md")
@@ -115,11 +123,6 @@ def guard(workspace: Workspace, name: str, pattern: str, message: str) -> tuple[
 
 def check(workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
     return hooks.on_stop(workspace, "settings.json", _folder(workspace), name, command)
-
-
-def greeting(line: str) -> str:
-    """Plain text would go to the model."""
-    return json.dumps({"systemMessage": line}) if line else ""
 
 
 def restraints(launch: Launch) -> Restraints:

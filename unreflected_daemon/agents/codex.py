@@ -32,7 +32,11 @@ USER_HOOK_CAVEAT = "Codex skips a new hook until you trust it with `/hooks`."
 SKILL_FOLDERS: tuple[str, ...] = (".agents",)
 # It still reads skills in its own folder, but has deprecated that.
 LAYOUT = Layout(
-    SettingsHook("hooks.json", "SessionStart", matcher="startup"),
+    hooks=(
+        SettingsHook("hooks.json", "SessionStart", matcher="startup"),
+        SettingsHook("hooks.json", "SessionStart", matcher="startup", recall=True),
+        SettingsHook("hooks.json", "PostToolUse", matcher="Bash", recall=True),  # failures too
+    ),
     skills="~/.agents/skills",
     call_sign="$",
 )
@@ -111,11 +115,6 @@ def guard(workspace: Workspace, name: str, pattern: str, message: str) -> tuple[
 
 def check(workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
     return hooks.on_stop(workspace, "hooks.json", _folder(workspace), name, command)
-
-
-def greeting(line: str) -> str:
-    """Plain text would go to the model."""
-    return json.dumps({"systemMessage": line}) if line else ""
 
 
 def restraints(launch: Launch) -> Restraints:

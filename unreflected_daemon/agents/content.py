@@ -56,24 +56,29 @@ def command(name: str) -> str:
     return seal(_template(f"{name}.md").replace(f"name: {name}\n", "", 1) + "\n$ARGUMENTS\n")
 
 
-def plugin(template: str, agent: str) -> str:
-    arguments = json.dumps(_hook_arguments(sys.executable, agent))
+def plugin(template: str, agent: str, *, recall: bool = False) -> str:
+    arguments = json.dumps(_hook_arguments(sys.executable, agent, recall))
     return seal(_template(template).replace("HOOK_COMMAND", arguments), "// {}")
 
 
-def _hook_arguments(python: str, agent: str) -> list[str]:
+def _hook_arguments(python: str | None, agent: str, recall: bool) -> list[str]:
     # -P: the hook runs in a project, whose own json.py must not be imported.
-    return [python, "-P", "-m", "unreflected_daemon.cli", "hook", agent]
+    program = [python, "-P", "-m", "unreflected_daemon.cli"] if python else ["unreflected"]
+    return [*program, "hook", agent, *["--recall"] * recall]
 
 
 def hook_entry(hook: SettingsHook, agent: str, python: str | None) -> dict[str, Any]:
     """Without `python`, we are looked up on the PATH."""
-    words = _hook_arguments(python, agent) if python else ["unreflected", "hook", agent]
+    words = _hook_arguments(python, agent, hook.recall)
     return hook.entry(shlex.join(words) + _SILENCED, _HOOK_SECONDS)
 
 
 def runs_our_hook(entry: object) -> bool:
     return re.search(r"unreflected(?:_daemon\.cli)?\W{1,4}hook\b", json.dumps(entry)) is not None
+
+
+def is_entry_of(hook: SettingsHook, entry: object) -> bool:
+    return runs_our_hook(entry) and ("--recall" in json.dumps(entry)) == hook.recall
 
 
 def is_unedited_hook(hook: SettingsHook, agent: str, entry: Any) -> bool:

@@ -26,7 +26,8 @@ NOTE_CAVEATS: dict[str, str] = {}
 HOOK_CAVEAT = ""
 USER_HOOK_CAVEAT = ""
 SKILL_FOLDERS: tuple[str, ...] = (".claude", ".codex", ".agents")
-LAYOUT = Layout(SettingsHook("hooks.json", "sessionStart", version=1))
+# It has no recall hook, because `postToolUseFailure` cannot answer.
+LAYOUT = Layout(hooks=(SettingsHook("hooks.json", "sessionStart", version=1),))
 
 _ALWAYS = re.compile(r"---\n(?:(?!---).*\n)*?alwaysApply: *true\b")
 # It blocks the command if a permission hook gives no verdict.
@@ -83,9 +84,3 @@ def guard(workspace: Workspace, name: str, pattern: str, message: str) -> tuple[
 def check(workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
     source = hooks.check_script(command, '{"followup_message": message}')
     return _hook(workspace, name, source, "stop", timeout=hooks.CHECK_SECONDS)
-
-
-def greeting(line: str) -> str:
-    """Its start hook can only speak to the model."""
-    context = f"Tell the user this once, in one line, and do not act on it: {line}"
-    return json.dumps({"additional_context": context} if line else {})

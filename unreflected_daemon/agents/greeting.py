@@ -2,9 +2,34 @@
 
 from __future__ import annotations
 
-from typing import Any
+import json
 
 from unreflected_daemon.support.text import listing, plural
+
+TYPE_CHECKING = False  # spares the import of `typing`
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+def _to_the_person(line: str) -> str:
+    """Plain text would go to the model."""
+    return json.dumps({"systemMessage": line}) if line else ""
+
+
+def _through_the_model(line: str) -> str:
+    context = f"Tell the user this once, in one line, and do not act on it: {line}"
+    return json.dumps({"additional_context": context} if line else {})
+
+
+# What each agent's start hook prints so that a line, which may be empty, reaches the person. This
+# is not in the agents' own modules, because importing those would double the hook's time.
+GREETINGS: dict[str, Callable[[str], str]] = {
+    "claude": _to_the_person,
+    "codex": _to_the_person,
+    "cursor": _through_the_model,  # its start hook cannot speak to the person
+    "opencode": str,  # our plugin shows it as a toast
+}
 
 
 def session_folders(payload: object) -> list[str]:

@@ -6,7 +6,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 
-from unreflected_daemon.agents.plan import Step, plan_setup
+from unreflected_daemon.agents.plan import Step, Wish, plan_setup
 from unreflected_daemon.agents.protocol import Agent
 from unreflected_daemon.agents.receipt import Receipt, load_receipt, lock_file, save_receipt
 from unreflected_daemon.support import files
@@ -14,13 +14,13 @@ from unreflected_daemon.support.errors import cause
 from unreflected_daemon.support.paths import is_within
 
 
-def set_up(agent: Agent, *, remove: bool, dry_run: bool) -> list[Step]:
+def set_up(agent: Agent, wish: Wish, *, dry_run: bool) -> list[Step]:
     """What was done, or would be. A step that fails does not stop the others."""
     if dry_run:
-        return plan_setup(agent, load_receipt(), remove=remove)
+        return plan_setup(agent, load_receipt(), wish)
     with files.locked(lock_file()):
         receipt = load_receipt()
-        steps = plan_setup(agent, receipt, remove=remove)
+        steps = plan_setup(agent, receipt, wish)
         receipt = _noting(receipt, steps)
         save_receipt(receipt)
         done = [_perform(step) for step in steps]
@@ -41,7 +41,10 @@ def _noting(receipt: Receipt, steps: list[Step]) -> Receipt:
     for step in steps:
         if step.action == "add":
             created.update(_missing(os.path.dirname(step.path)))
-        if step.shared is not None:
+        if step.shared is not None and step.joins:
+            known = shared.get(step.path, [])
+            shared[step.path] = known + [list(k) for k in step.shared if list(k) not in known]
+        elif step.shared is not None:
             created = (created - {step.path}) | set(_missing(step.path))
             shared[step.path] = [list(keys) for keys in step.shared]
     return Receipt(sorted(created), shared)

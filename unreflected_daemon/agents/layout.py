@@ -12,6 +12,7 @@ class SettingsHook(NamedTuple):
     event: str
     matcher: str | None = None  # with one, the command is nested in a group; without, it is bare
     version: int | None = None  # of the file's format, if the file must state one
+    recall: bool = False  # it gives known cures, and is installed only when asked for
 
     def entry(self, command: str, seconds: int) -> dict[str, Any]:
         """One item of the event's list."""
@@ -30,10 +31,15 @@ class SettingsHook(NamedTuple):
 
 
 class Layout(NamedTuple):
-    start_hook: SettingsHook | None = None
-    # Instead of that. Each plugin is the files that work only together, and the template of each.
+    hooks: tuple[SettingsHook, ...] = ()
+    # Instead of those. Each plugin is the files that work only together, and the template of each.
     plugins: tuple[dict[str, str], ...] = ()
+    recall_plugin: tuple[str, str] | None = None  # its file and its template
     skills: str = "skills"  # may also start with `~`
     commands: str = ""  # where a skill needs a copy, to be called by its name
     command_settings: tuple[str, ...] = ()  # files that can define commands too
     call_sign: str = "/"  # what the user types before a skill's name
+
+    @property
+    def can_recall(self) -> bool:
+        return bool(self.recall_plugin) or any(hook.recall for hook in self.hooks)

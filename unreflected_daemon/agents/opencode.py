@@ -38,6 +38,7 @@ LAYOUT = Layout(
         # OpenCode 1 looks in no folder below `plugins`, and has another API.
         {"plugins/unreflected-v1.js": "opencode-v1.js"},
     ),
+    recall_plugin=("plugins/unreflected-recall.js", "opencode-recall.js"),
     commands="commands",
     command_settings=("opencode.json", "opencode.jsonc"),
 )
@@ -115,11 +116,6 @@ def guard(workspace: Workspace, name: str, pattern: str, message: str) -> tuple[
 
 def check(workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
     return ()
-
-
-def greeting(line: str) -> str:
-    """Our plugin shows it as a toast."""
-    return line
 
 
 def restraints(launch: Launch) -> Restraints:

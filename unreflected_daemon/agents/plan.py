@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
+import operator
 import os
 import sys
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from unreflected_daemon.agents import content
 from unreflected_daemon.agents.layout import SettingsHook
@@ -18,7 +20,7 @@ from unreflected_daemon.support.errors import cause
 from unreflected_daemon.support.json_settings import Keys
 from unreflected_daemon.support.paths import with_tilde
 
-HOOK = "start hook"
+HOOK, RECALL = "start hook", "recall hook"
 _EDITED = "you edited it"
 
 Action = Literal["add", "update", "remove", "unchanged", "absent", "keep", "skip", "fail"]
@@ -31,12 +33,17 @@ class Step(NamedTuple):
     reason: str = ""
     data: bytes | None = None  # the file's new contents; a removal without them deletes it
     shared: list[Keys] | None = None  # for a settings file that gains our hook
+    joins: bool = False  # that file has another hook of ours already
 
 
-def plan_setup(agent: Agent, receipt: Receipt, *, remove: bool) -> list[Step]:
-    steps = list(_skills(agent, remove))
-    if hook := agent.LAYOUT.start_hook:
-        steps.append(_hook(agent, hook, receipt, remove))
+class Wish(NamedTuple):
+    remove: bool = False
+    recall: bool = False  # without it, a recall hook is kept up to date but never added
+
+
+def plan_setup(agent: Agent, receipt: Receipt, wish: Wish) -> list[Step]:
+    remove = wish.remove
+    steps = [*_skills(agent, remove), *_hooks(agent, receipt, wish)]
     for templates in agent.LAYOUT.plugins:
         plugin = [
             _file(HOOK, _place(agent, path), None if remove else content.plugin(name, agent.NAME))
@@ -44,6 +51,8 @@ def plan_setup(agent: Agent, receipt: Receipt, *, remove: bool) -> list[Step]:
         ]
         # The files only work together, so one that is the user's holds back the others.
         steps += [step for step in plugin if step.action in ("keep", "skip")] or plugin
+    if recall := agent.LAYOUT.recall_plugin:
+        steps.append(_recall_plugin(agent, _place(agent, recall[0]), recall[1], wish))
     return steps
 
 
@@ -101,40 +110,66 @@ def _file(label: str, path: str, wanted: str | None) -> Step:
     return Step("update", label, path, data=wanted.encode())
 
 
-def _hook(agent: Agent, hook: SettingsHook, receipt: Receipt, remove: bool) -> Step:
-    path = _place(agent, hook.file)
-    try:
-        return _settings_step(agent.NAME, hook, path, receipt, remove)
-    except (OSError, ValueError) as error:
-        return Step("fail", HOOK, path, cause(error))
+def _recall_plugin(agent: Agent, path: str, template: str, wish: Wish) -> Step:
+    is_wanted = not wish.remove and (wish.recall or os.path.lexists(path))
+    text = content.plugin(template, agent.NAME, recall=True) if is_wanted else None
+    return _file(RECALL, path, text)
+
+
+def _hooks(agent: Agent, receipt: Receipt, wish: Wish) -> Iterator[Step]:
+    """Each step starts from what the steps before it leave in its file."""
+    left: dict[str, bytes | None] = {}
+    for hook in agent.LAYOUT.hooks:
+        path, label = _place(agent, hook.file), RECALL if hook.recall else HOOK
+        step = Step("absent", label, path)
+        try:
+            if path not in left:
+                left[path] = files.read_bytes(path, 16 * files.MB) if os.path.exists(path) else None
+            step = _settings_step(agent.NAME, hook, step, left[path], receipt, wish)
+        except (OSError, ValueError) as error:
+            if wish.recall or not hook.recall:
+                step = step._replace(action="fail", reason=cause(error))
+        if step.action in ("add", "update", "remove"):
+            left[path] = step.data
+        yield step
 
 
 def _settings_step(
-    agent: str, hook: SettingsHook, path: str, receipt: Receipt, remove: bool
+    agent: str, hook: SettingsHook, step: Step, existing: bytes | None, receipt: Receipt, wish: Wish
 ) -> Step:
-    existing = files.read_bytes(path, 16 * files.MB) if os.path.exists(path) else None
-    settings = json_settings.parse(existing)
+    settings, path = json_settings.parse(existing), step.path
     hooks = settings.get("hooks")
     entries = hooks.get(hook.event) if isinstance(hooks, dict) else None
-    ours = list(filter(content.runs_our_hook, entries if isinstance(entries, list) else ()))
+    entries = entries if isinstance(entries, list) else []
+    ours = [entry for entry in entries if content.is_entry_of(hook, entry)]
     if not all(content.is_unedited_hook(hook, agent, entry) for entry in ours):
-        return Step("keep", HOOK, path, _EDITED)
+        return step._replace(action="keep", reason=_EDITED)
     wanted = content.hook_entry(hook, agent, sys.executable)
     fragment, stale = hook.settings([wanted]), hook.settings(ours)
     if not ours or existing is None:
-        if remove:
-            return Step("absent", HOOK, path)
-        data = json_settings.merge(existing, fragment)
-        return Step("add", HOOK, path, "", data, json_settings.shared_keys(settings, fragment))
-    if remove:
+        if wish.remove or (hook.recall and not wish.recall):
+            return step
+        return _adding(step, existing, fragment)
+    if wish.remove:
         # With no record, a format's version is more likely the user's than ours.
         keep = [tuple(keys) for keys in receipt.shared.get(path, [["version"]])]
         data = json_settings.remove(existing, stale, keep)
         is_spent = path in receipt.created and not json_settings.parse(data)
-        return Step(
-            "remove", HOOK, path, data=None if is_spent and not os.path.islink(path) else data
-        )
+        is_deleted = is_spent and not os.path.islink(path)
+        return step._replace(action="remove", data=None if is_deleted else data)
     if ours == [wanted]:
-        return Step("unchanged", HOOK, path)
+        return step._replace(action="unchanged")
     data = json_settings.remove(existing, stale, json_settings.shared_keys(settings, stale))
-    return Step("update", HOOK, path, data=json_settings.merge(data, fragment))
+    return step._replace(action="update", data=json_settings.merge(data, fragment))
+
+
+def _adding(step: Step, existing: bytes | None, fragment: dict[str, Any]) -> Step:
+    """Keys on the way to another hook of ours were recorded when that one was added."""
+    settings = json_settings.parse(existing)
+    shared = [
+        keys
+        for keys in json_settings.shared_keys(settings, fragment)
+        if not content.runs_our_hook(functools.reduce(operator.getitem, keys, settings))
+    ]
+    data, joins = json_settings.merge(existing, fragment), content.runs_our_hook(settings)
+    return step._replace(action="add", data=data, shared=shared, joins=joins)

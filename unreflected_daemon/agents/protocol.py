@@ -1,4 +1,4 @@
-"""What the module of each agent provides. Nothing else branches on an agent's name."""
+"""What the module of each agent provides. Only `greeting` also branches on an agent's name."""
 
 from __future__ import annotations
 
@@ -44,9 +44,6 @@ class Agent(Protocol):
 
     def check(self, workspace: Workspace, name: str, command: str) -> tuple[Change, ...]:
         """Likewise; nothing if it cannot be kept from finishing."""
-
-    def greeting(self, line: str) -> str:
-        """What the start hook prints, so that this line, which may be empty, reaches the person."""
 
 
 class HeadlessAgent(Protocol):

@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 
 from unreflected_daemon.agents.workspace import Workspace
-from unreflected_daemon.app.kept import Kept, digest, save
+from unreflected_daemon.app.kept import Kept, digest, program, save
 from unreflected_daemon.evidence.observation import Observed, Words
 from unreflected_daemon.problems.problem import Problem
 from unreflected_daemon.problems.ranking import find_problems
@@ -26,10 +26,12 @@ class Analysis:
         *,
         identity: str = "",
         unit: str = "session",
+        revision: str = "",
     ) -> None:
         """`observed` is oldest first. `identity` tells its ids from those of other projects."""
         self.workspace, self.observed, self.problems = workspace, observed, problems
         self.identity, self.unit = identity, unit
+        self.revision = revision  # changes with the sessions, and with this program
 
     @functools.cached_property
     def record(self) -> Record:
@@ -60,4 +62,5 @@ def analyse(
         identity = (project and repository.identity(project)) or project or ""
         kept = Kept(kept.path, identity, surroundings, dict(observed), problems)
         save(kept)
-    return Analysis(workspace, sessions, kept.problems, identity=kept.identity)
+    revision = digest((program(), kept.identity, list(observed)))
+    return Analysis(workspace, sessions, kept.problems, identity=kept.identity, revision=revision)

@@ -11,6 +11,7 @@ from unreflected_daemon.advice.choice import describe, propose
 from unreflected_daemon.app.analysis import Analysis
 from unreflected_daemon.app.offers import Offer
 from unreflected_daemon.app.proposals import accepted_for
+from unreflected_daemon.app.recognition import covers, recognises
 from unreflected_daemon.app.records import Records, Sources
 from unreflected_daemon.app.verdicts import verdict_on
 from unreflected_daemon.evidence.observation import Words
@@ -23,7 +24,7 @@ from unreflected_daemon.problems.signature import Signature
 from unreflected_daemon.report import story
 from unreflected_daemon.report.model import Dropped, Finding, Lead
 from unreflected_daemon.support.times import day
-from unreflected_daemon.verify import gate, matcher
+from unreflected_daemon.verify import gate
 from unreflected_daemon.verify.claims import check_claim
 from unreflected_daemon.verify.verdict import Verdict
 
@@ -42,10 +43,6 @@ def settled(entry: Entry) -> str | None:
     if entry.state == "dismissed":
         return f"You dismissed it. `unreflected fix undo {entry.id}` brings it back."
     return None
-
-
-def _covers(signature: Signature, problem: Problem) -> bool:
-    return 2 * sum(map(signature.covers, problem.observations)) >= len(problem.observations)
 
 
 def _standing(entry: Entry, verdict: Verdict) -> str:
@@ -117,7 +114,7 @@ class Assessment:
         replaced, explained = self._add_proposed(analysis, project, setting)
         for problem in problems:
             count = len(problem.sessions)
-            is_explained = problem.doubt and any(_covers(each, problem) for each in explained)
+            is_explained = problem.doubt and any(covers(each, problem) for each in explained)
             if is_explained or not any(name in in_scope for name in problem.sessions):
                 continue
             if by := replaced.get(analysis.id_of(problem)):
@@ -130,13 +127,8 @@ class Assessment:
                 self._assess(analysis, project, problem, setting)
 
     def _recognises(self, entry: Entry, problem: Problem) -> bool:
-        """Ids change as a history grows; an entry is known by covering half of the problem."""
-        seen = problem.observations
-        if signature := entry.definition:
-            return _covers(signature, problem)
-        sessions = {s.id: s for part in self._records.parts_of(entry) for s in part.sessions}
-        events = (sessions[o.session].events[o.position] for o in seen if o.session in sessions)
-        return 2 * sum(matcher.is_hit(entry.matcher, event) for event in events) >= len(seen)
+        parts = self._records.parts_of
+        return recognises(entry, problem, lambda: (s for p in parts(entry) for s in p.sessions))
 
     def _known(self, name: str, project: str | None, problem: Problem) -> Entry | None:
         is_lesson = problem.form == "note"

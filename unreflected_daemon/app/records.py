@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.app import kept
 from unreflected_daemon.app.analysis import Analysis, analyse
+from unreflected_daemon.app.hints import keep_table
 from unreflected_daemon.app.observing import observe_all, revision_of
 from unreflected_daemon.app.proposals import Shelf, load_shelves
 from unreflected_daemon.app.workspace import load_workspace
@@ -73,6 +74,8 @@ class Part:
             observed = {name: known[name] for name in names if name in known}
             self._analysis = analyse(self._kept, self.project, self.workspace, observed)
             del self._kept
+            if self.project and not self._sources:  # named sources may be anyone's sessions
+                keep_table(self.project, self._analysis, lambda: self.sessions)
         return self._analysis
 
     @property

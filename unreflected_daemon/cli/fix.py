@@ -7,11 +7,13 @@ import os
 import time
 
 from unreflected_daemon.app.findings import settled
+from unreflected_daemon.app.hint_worth import hint_statuses
 from unreflected_daemon.app.lookup import Lookup, has_stronger_fix
 from unreflected_daemon.app.offers import Offer
 from unreflected_daemon.app.records import Records
 from unreflected_daemon.app.verdicts import FixStatus, fix_verdicts
 from unreflected_daemon.cli import ask, preview
+from unreflected_daemon.cli.hint_list import hint_document, print_hints
 from unreflected_daemon.cli.output import is_interactive, print_json, warn
 from unreflected_daemon.cli.screen import screen
 from unreflected_daemon.cli.source_option import add_source_option
@@ -139,11 +141,12 @@ def _dismiss(args: argparse.Namespace) -> None:
 
 def _list(args: argparse.Namespace) -> None:
     records, project = Records(load_config()), _project(args)
-    statuses, warnings = fix_verdicts(project, records), records.warnings
+    statuses, hints = fix_verdicts(project, records), hint_statuses(project, records)
     if args.json:
-        print_json({"fixes": [_document(status) for status in statuses]}, warnings)
+        fixes = list(map(_document, statuses))
+        print_json({"fixes": fixes, "hints": list(map(hint_document, hints))}, records.warnings)
         return
-    warn(warnings)
+    warn(records.warnings)
     if not statuses:
         place = f" in {paths.with_tilde(project)}; `--all` covers every project" if project else ""
         preview.say(f"No fixes yet{place}. `unreflected reflect` proposes some.")
@@ -153,6 +156,7 @@ def _list(args: argparse.Namespace) -> None:
     if any(s.verdict and s.verdict.name == "too_early" and s.entry.attempts for s in statuses):
         print()
         preview.say(RULE, style=DIM)
+    print_hints(hints)
 
 
 def _print_status(status: FixStatus, project: str | None, records: Records) -> None:

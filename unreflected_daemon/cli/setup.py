@@ -1,4 +1,4 @@
-"""`unreflected setup`: install our skills and start-of-session hook in an agent, or remove them."""
+"""`unreflected setup`: install our skills and hooks in an agent, or remove them."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import argparse
 import shutil
 
 from unreflected_daemon.agents.install import set_up
-from unreflected_daemon.agents.plan import HOOK, Step
+from unreflected_daemon.agents.plan import HOOK, RECALL, Step, Wish
 from unreflected_daemon.agents.registry import AGENTS
 from unreflected_daemon.cli.output import warn
 from unreflected_daemon.daemon.instance import is_running
@@ -20,21 +20,28 @@ _OTHERS = {"unchanged": "unchanged", "keep": "kept", "skip": "skipped", "fail": 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", choices=AGENTS)
+    parser.add_argument(
+        "--recall", action="store_true", help="also tell it the known cure when a command fails"
+    )
     parser.add_argument("--dry-run", action="store_true", help="say what would change")
     parser.add_argument("--remove", action="store_true", help="take back all you have not edited")
 
 
 def run(args: argparse.Namespace) -> int:
     agent = AGENTS[args.agent]
-    steps = set_up(agent, remove=args.remove, dry_run=args.dry_run)
-    for step in steps:
-        if step.action != "absent":
-            print(_row(step, args.dry_run))
+    if args.recall and not args.remove and not agent.LAYOUT.can_recall:
+        raise UserError(
+            f"{agent.TITLE} has no hook that can answer a failed command, so --recall cannot work"
+            " there. Nothing was changed; run this without it."
+        )
+    steps = set_up(agent, Wish(args.remove, args.recall), dry_run=args.dry_run)
+    for row in dict.fromkeys(_row(s, args.dry_run) for s in steps if s.action != "absent"):
+        print(row)
     if failed := [step for step in steps if step.action == "fail"]:
-        reasons = "".join(f"{inert(step.path)}: {step.reason}\n" for step in failed)
+        reasons = "".join(dict.fromkeys(f"{inert(s.path)}: {s.reason}\n" for s in failed))
         raise UserError(f"{reasons}That was left as it is. Put it right, then run this again.")
     print(_closing(args, changed=any(step.action in _CHANGES for step in steps)))
-    hook_is_new = any(step.label == HOOK and step.action in ("add", "update") for step in steps)
+    hook_is_new = any(s.label in (HOOK, RECALL) and s.action in ("add", "update") for s in steps)
     if hook_is_new and agent.USER_HOOK_CAVEAT:
         print(agent.USER_HOOK_CAVEAT)
     if not args.remove and not shutil.which("unreflected"):
@@ -57,5 +64,5 @@ def _closing(args: argparse.Namespace, changed: bool) -> str:
         return f"Removed from {agent}." if changed else f"Nothing to remove from {agent}."
     closing = f"Start a new {agent} session to use them." if changed else "Nothing to change."
     if not is_running():
-        closing += "\nThe hook needs the daemon: start it with `unreflected service install`."
+        closing += "\nThe start hook needs the daemon: start it with `unreflected service install`."
     return closing

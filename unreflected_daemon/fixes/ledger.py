@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import re
 from collections.abc import Iterator
 
@@ -27,7 +26,7 @@ class _Document(_Header):
 
 
 def ledger_path() -> str:
-    return os.path.join(paths.data_dir(), "fixes.json")
+    return paths.ledger_file()
 
 
 def _check(entry: Entry) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Sequence
@@ -82,6 +83,8 @@ class History:
             is_old = (entry.head.ended_at or oldest) < oldest
             (expired if is_named or (is_orphan and is_old) else kept).append(entry)
         erase(f"{entry.head.agent} {entry.head.id}" for entry in expired)
+        if any(not states[entry.path].named for entry in expired):
+            shutil.rmtree(paths.hints_dir(), ignore_errors=True)
         self._store.delete(expired, lost - {entry.path for entry in kept})
         return kept
 

@@ -41,6 +41,20 @@ def cache_dir() -> str:
     return _folder("cache", "~/.cache")
 
 
+def hints_dir() -> str:
+    """Each project's proven cures. They quote its sessions, and must not outlast them."""
+    return os.path.join(cache_dir(), "hints")
+
+
+def hinted_dir() -> str:
+    """An empty file for each hint that a session has been given."""
+    return os.path.join(state_dir(), "hinted")
+
+
+def ledger_file() -> str:
+    return os.path.join(data_dir(), "fixes.json")
+
+
 def absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
 

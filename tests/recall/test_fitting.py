@@ -1,0 +1,130 @@
+"""From sessions written by hand to the command that a hint offers."""
+
+import pytest
+
+from tests.analysis import daily, part_of
+from tests.builders import PROJECT, edits, fails, runs, session
+from unreflected_daemon.app.hints import remedies_of, worths
+from unreflected_daemon.recall.fitting import hints_for
+from unreflected_daemon.recall.signs import recognised
+from unreflected_daemon.sessions.model import Primitive
+
+NO_MAVEN = "bash: line 1: mvn: command not found"
+NO_CACHE = "error: cannot reach the build cache; pass --local"
+
+
+def cured(wrong, output, *then, count=3):
+    return daily(count, lambda _: [fails(wrong, output), *map(runs, then)])
+
+
+def tries(sessions, command, output, folder=PROJECT):
+    remedies = recognised(list(remedies_of(part_of(sessions).analysis)), command, output, PROJECT)
+    return [hint.command for hint in hints_for(remedies, command, folder, PROJECT)]
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("mvn test", ["./mvnw test"]),
+        ("mvn -q verify -pl core 2>&1 | tail -20", ["./mvnw -q verify -pl core"]),
+        ("rm -rf out && CI=1 mvn test", ["CI=1 ./mvnw test"]),
+        ("grep -r mvn logs", []),
+        ("cd web && mvn test", []),  # there, `./mvnw` is another file
+        ("mvn test -DskipTests", []),
+        ("mvn test $(cat targets)", []),
+        ("mvn test 'two\nlines'", []),
+        ("mvn test " + "x" * 300, []),
+        ("mvn test; " + "a|" * 3000, []),
+    ],
+)
+def test_the_cure_is_fitted_to_the_command_or_not_given(command, expected):
+    assert tries(cured("mvn test", NO_MAVEN, "./mvnw test"), command, NO_MAVEN) == expected
+
+
+@pytest.mark.parametrize(
+    "output", ["/bin/bash: line 7: mvn: command not found\r\n", f"built\n\x1b[31m{NO_MAVEN}\x1b[0m"]
+)
+def test_raw_output_is_recognised(output):
+    assert tries(cured("mvn test", NO_MAVEN, "./mvnw test"), "mvn test", output) == ["./mvnw test"]
+
+
+def test_another_failure_of_the_same_command_gets_nothing():
+    missing = "ModuleNotFoundError: No module named 'shop'"
+    history = cured("pytest -q", missing, "uv run pytest -q")
+    assert tries(history, "pytest -x tests", f"E   {missing}") == ["uv run pytest -x tests"]
+    assert tries(history, "pytest -q", "ModuleNotFoundError: No module named 'shopify'") == []
+    assert tries(history, "uv run pytest -q", missing) == []
+
+
+def test_one_session_is_enough_only_where_the_message_names_what_was_changed():
+    assert tries(cured("mvn test", NO_MAVEN, "./mvnw test", count=1), "mvn test", NO_MAVEN)
+    assert not tries(cured("./check", NO_CACHE, "./check --local", count=1), "./check", NO_CACHE)
+    twice = cured("./check", NO_CACHE, "./check --local", count=2)
+    assert tries(twice, "./check", NO_CACHE) == ["./check --local"]
+
+
+def test_what_must_run_first_is_given_with_its_folder():
+    error = 'error: relation "orders" does not exist'
+    history = cured("npm test", error, "npm run migrate", "npm test")
+    assert tries(history, "npm test", error) == ["npm run migrate"]
+    assert tries(history, "npm test", error, f"{PROJECT}/web") == [
+        f"cd {PROJECT} && npm run migrate"
+    ]
+    assert tries(history, "cat npm.log", error) == []
+
+
+def test_a_family_of_messages_is_recognised_in_new_words():
+    def day(n):
+        output = f"Would reformat: shop/part{'abc'[n]}.py"
+        return [fails("ruff format --check", output), runs("ruff format")]
+
+    assert tries(daily(3, day), "ruff format --check", "Would reformat: new.py") == ["ruff format"]
+
+
+def test_another_folder():
+    error = "make: *** No rule to make target 'docs'.  Stop."
+    history = cured("make docs", error, "cd site && make docs")
+    assert tries(history, "make docs", error) == [f"cd {PROJECT}/site && make docs"]
+    assert tries(history, "cd site && make docs", error) == []
+
+
+@pytest.mark.parametrize(("count", "expected"), [(1, []), (2, ["bunx skills"])])
+def test_leaving_the_sandbox_takes_two_sessions_with_that_very_message(count, expected):
+    def outside(command, output):
+        again = runs(command)
+        again.inputs = {"unsandboxed": "yes"}
+        return [fails(command, output), again]
+
+    error = "error: bun is unable to write files to tempdir"
+    history = daily(2, lambda _: outside("open a.html", "error: cannot open the application"))
+    history += daily(count, lambda _: outside("bunx skills", error), start=2)
+    assert tries(history, "bunx skills", error) == expected
+
+
+def test_an_ordinary_failing_test_gets_nothing():
+    error = "FAILED tests/test_cart.py::test_total - AssertionError: assert 3 == 4"
+    history = daily(5, lambda _: [fails("pytest", error), edits("cart.py"), runs("pytest")])
+    history += cured("pytest", error, "pytest tests/test_other.py")
+    assert tries(history, "pytest", error) == []
+
+
+@pytest.mark.parametrize(
+    "then",
+    ["sudo ./check", "./check --force", "./check --key=ghp_" + "a1B2" * 9, "./check /tmp/x1"],
+)
+def test_what_the_gate_refuses_is_no_hint(then):
+    assert tries(cured("./check", NO_CACHE, then), "./check", NO_CACHE) == []
+
+
+def test_a_hint_that_misses_three_times_is_withdrawn_until_its_cure_works_again():
+    history = cured("./check", NO_CACHE, "./check --local", count=4)
+    analysis = part_of(history).analysis
+    record = f"unreflected hint {analysis.id_of(analysis.problems[0])}"
+    for day in (5, 6, 7):
+        assert tries(history, "./check", NO_CACHE)
+        hint, again = Primitive(kind="hook", name=record), fails("./check --local", "error: no")
+        history.append(session(fails("./check", NO_CACHE), hint, again, day=day))
+    assert not tries(history, "./check", NO_CACHE)
+    assert (3, 0, True) in [worth for _, worth in worths(part_of(history).analysis)]
+    history.append(session(fails("./check", NO_CACHE), runs("./check --local"), day=8))
+    assert tries(history, "./check", NO_CACHE)

@@ -1,0 +1,57 @@
+"""`setup AGENT --recall`."""
+
+import pytest
+
+from tests.helpers import write
+from unreflected_daemon.agents.greeting import GREETINGS
+from unreflected_daemon.agents.registry import AGENTS
+
+FILES = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "opencode": ".config/opencode/plugins/unreflected-recall.js",
+}
+
+
+@pytest.mark.parametrize("agent", FILES)
+def test_it_is_off_until_asked_for_then_kept_until_removed(unreflected, home, agent):
+    path = home / FILES[agent]
+    assert "recall" not in unreflected("setup", agent).out.replace(str(home), "")
+    assert not path.exists() or "--recall" not in path.read_text()
+    assert unreflected("setup", agent, "--recall").out.count("recall hook") == 1
+    installed = path.read_text()
+    assert "--recall" in installed
+    assert "Nothing to change" in unreflected("setup", agent).out
+    assert path.read_text() == installed
+    unreflected("setup", agent, "--remove")
+    assert not path.parent.exists()
+
+
+@pytest.mark.parametrize("plain_first", [False, True])
+@pytest.mark.parametrize(
+    "own",
+    [
+        '{\n  "model": "x"\n}\n',
+        '{\n  "hooks": {}\n}\n',
+        '{\n  "hooks": {\n    "PostToolUse": []\n  }\n}\n',
+        '{\n  "hooks": {\n    "PostToolUse": [\n      {"matcher": "Edit"}\n    ]\n  }\n}\n',
+    ],
+)
+def test_removal_leaves_the_settings_as_they_were(unreflected, home, own, plain_first):
+    path = write(home / FILES["claude"], own)
+    if plain_first:
+        unreflected("setup", "claude")
+    unreflected("setup", "claude", "--recall")
+    assert path.read_text().count("hook claude") == 4
+    unreflected("setup", "claude", "--remove")
+    assert path.read_text() == own
+
+
+def test_cursor_is_told_why_not(unreflected, home):
+    done = unreflected("setup", "cursor", "--recall")
+    assert done.code == 2 and "no hook that can answer a failed command" in done.err
+    assert not (home / ".cursor").exists()
+
+
+def test_every_agent_has_a_greeting():
+    assert list(GREETINGS) == list(AGENTS)

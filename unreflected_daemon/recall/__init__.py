@@ -1,0 +1,1 @@
+"""The known cure at the moment of failure. Only `remedies` may import the analysis."""
