@@ -60,9 +60,9 @@ def _session(session, failures, remedies, cured):
     for position, call in timeline.calls:
         if call.kind != "shell" or not timeline.runs(position):
             continue
-        command, output = timeline.local(call.target), timeline.local(call.output)
+        command = timeline.local(call.target)
         folder = posixpath.normpath(posixpath.join(ROOT, timeline.runs(position)[0].folder))
-        hints = hints_for(recognised(remedies, command, output, ROOT), command, folder, ROOT)
+        hints = hints_for(recognised(remedies, command, call.output), command, folder, ROOT)
         if call.outcome == "ok":
             yield "successes", call
             yield from [("successes with a hint", call)] * bool(hints)

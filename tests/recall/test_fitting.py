@@ -18,7 +18,7 @@ def cured(wrong, output, *then, count=3):
 
 
 def tries(sessions, command, output, folder=PROJECT):
-    remedies = recognised(list(remedies_of(part_of(sessions).analysis)), command, output, PROJECT)
+    remedies = recognised(list(remedies_of(part_of(sessions).analysis)), command, output)
     return [hint.command for hint in hints_for(remedies, command, folder, PROJECT)]
 
 
@@ -31,6 +31,7 @@ def tries(sessions, command, output, folder=PROJECT):
         ("grep -r mvn logs", []),
         ("cd web && mvn test", []),  # there, `./mvnw` is another file
         ("mvn test -DskipTests", []),
+        ("mvn test -Dtoken=ghp_" + "a1B2" * 9, []),
         ("mvn test $(cat targets)", []),
         ("mvn test 'two\nlines'", []),
         ("mvn test " + "x" * 300, []),
@@ -61,6 +62,21 @@ def test_one_session_is_enough_only_where_the_message_names_what_was_changed():
     assert not tries(cured("./check", NO_CACHE, "./check --local", count=1), "./check", NO_CACHE)
     twice = cured("./check", NO_CACHE, "./check --local", count=2)
     assert tries(twice, "./check", NO_CACHE) == ["./check --local"]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right", "command", "expected"),
+    [
+        ("npm install {}", "npm install {} --offline", "npm install d", "npm install d --offline"),
+        ("timeout 60 make {}", "make {}", "timeout 5 cargo test", "cargo test"),
+    ],
+)
+def test_a_change_amid_words_that_differ_each_time(wrong, right, command, expected):
+    error = "zsh: command not found: timeout" if "timeout" in wrong else NO_CACHE
+    history = daily(
+        3, lambda n: [fails(wrong.format("abc"[n]), error), runs(right.format("abc"[n]))]
+    )
+    assert tries(history, command, error) == [expected]
 
 
 def test_what_must_run_first_is_given_with_its_folder():
@@ -99,6 +115,22 @@ def test_leaving_the_sandbox_takes_two_sessions_with_that_very_message(count, ex
     history = daily(2, lambda _: outside("open a.html", "error: cannot open the application"))
     history += daily(count, lambda _: outside("bunx skills", error), start=2)
     assert tries(history, "bunx skills", error) == expected
+
+
+def test_a_message_with_a_path_is_recognised_but_deleting_is_never_advised():
+    error = f"error: cannot read '{PROJECT}/build/state.db': it is out of date"
+    assert tries(cured("make", error, "./reset", "make"), "make", error) == ["./reset"]
+    assert tries(cured("make", error, "rm -f build/state.db", "make"), "make", error) == []
+
+
+def test_a_message_that_repeats_the_argument_is_recognised_with_a_new_one():
+    def day(n):
+        name = ("cart", "order", "stock")[n]
+        failed = fails(f"./check -q {name}", f"error: no cache for {name} here")
+        return [failed, runs(f"./check -q --local {name}")]
+
+    hinted = tries(daily(3, day), "./check -q tax", "error: no cache for tax here")
+    assert hinted == ["./check -q --local tax"]
 
 
 def test_an_ordinary_failing_test_gets_nothing():

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from unreflected_daemon.evidence.commands import Step, step_of, steps_of
 from unreflected_daemon.support.marks import HINT_MARK
+from unreflected_daemon.support.redact import redact
 from unreflected_daemon.support.text import plural
 from unreflected_daemon.support.times import day
 
@@ -104,7 +105,7 @@ def _command(remedy: Remedy, steps: tuple[Step, ...], folder: str, root: str) ->
     line = " && ".join(" ".join(words) for words in commands)
     is_plain = 0 < len(line) <= _LONGEST_TRY and line.isprintable() and "`" not in line
     is_safe = "$(" not in line and not any(step_of(words).drastic for words in commands)
-    return line if is_plain and is_safe else None
+    return line if is_plain and is_safe and redact(line) == line else None
 
 
 def hints_for(remedies: list[Remedy], command: str, folder: str, root: str) -> list[Hint]:

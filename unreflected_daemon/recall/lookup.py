@@ -51,7 +51,7 @@ def _dismisses(entry: dict[str, Any], remedy: Remedy, project: str) -> bool:
 def look_up(command: str, output: str, folder: str, root: str) -> list[Hint]:
     """`command` began in `folder`, in the checkout `root`. A file that is unusable may raise."""
     project = table.project_of(root)
-    remedies = recognised(table.load(project)["remedies"], command, output, root)
+    remedies = recognised(table.load(project)["remedies"], command, output)
     if not remedies or _is_withheld(project):
         return []
     from unreflected_daemon.recall.fitting import hints_for

@@ -8,7 +8,10 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
 from unreflected_daemon.evidence import masking, messages
+from unreflected_daemon.evidence.commands import step_of
 from unreflected_daemon.evidence.observation import Episode, Observation, Observed, Words
 from unreflected_daemon.problems.cures import shared_opening
 from unreflected_daemon.problems.problem import HABIT, PROOF, Cure, Problem, commonest, episodes
@@ -80,9 +83,19 @@ def _change(wrong: Words, right: Words) -> tuple[Words, Words, Words]:
     return before, old[: len(old) - ending], new[: len(new) - ending]
 
 
-def _cases(cure: Cure, problem: Problem) -> list[list[Observation]]:
+def _with_example(cure: Cure, cured: list[Observation]) -> Cure:
+    """Where the commands share no opening that shows the change, the latest that shows it alone."""
+    for episode in reversed(episodes(cured)):
+        if episode.worked and cure.difference == "words" and not cure.steps:
+            before, old, new = _change(episode.failed.words, episode.worked.words)
+            is_general = not before or all(word[0] == "-" for word in old)  # no file's name
+            if (old or new) and (old, new) == (cure.removed, cure.added) and is_general:
+                return replace(cure, wrong=episode.failed.words, steps=(episode.worked,))
+    return cure
+
+
+def _cases(cure: Cure, cured: list[Observation]) -> list[list[Observation]]:
     """Commands astray or in the sandbox are one problem, but each message has its own remedy."""
-    cured = _cured(problem)
     if cure.difference in ("words", "first"):
         return [cured] if cure.steps and not cure.names else []
     by_message: dict[str, list[Observation]] = defaultdict(list)
@@ -96,7 +109,8 @@ def _passes_gate(remedy: Remedy, cure: Cure, has_worked: Callable[[Words], bool]
     texts = (remedy["folder"], *(" ".join(step.words) for step in cure.steps))
     faults = [fault for text in texts for fault in gate.faults_in(f"`{text}`")]
     faults += [fault for run in cure.steps for fault in gate.command_faults(run.words, has_worked)]
-    return not faults
+    # A person reads a draft before it is applied. Nobody reads a hint, so it deletes nothing.
+    return not faults and not any(step_of(run.words).program == "rm" for run in cure.steps)
 
 
 def remedies_for(
@@ -105,7 +119,8 @@ def remedies_for(
     cure, keys = problem.cure, problem.signature.keys
     if cure is None or problem.doubt or problem.form != "failure":
         return
-    for cured in filter(None, _cases(cure, problem)):
+    cure = _with_example(cure, _cured(problem))
+    for cured in filter(None, _cases(cure, _cured(problem))):
         met = problem.observations if cure.steps else cured
         before, old, new = _change(cure.wrong, cure.steps[0].words if cure.steps else ())
         worked = cure.steps or [each.worked for each in episodes(cured) if each.worked]
@@ -123,6 +138,5 @@ def remedies_for(
             "last": cured[-1].at,
         }
         is_inside = not os.path.isabs(remedy["folder"]) and not remedy["folder"].startswith("..")
-        is_shell = worked[0].job not in ("read", "search", "edit")
-        if is_inside and is_shell and _passes_gate(remedy, cure, has_worked):
+        if is_inside and not worked[0].is_tool and _passes_gate(remedy, cure, has_worked):
             yield remedy
