@@ -59,6 +59,7 @@ def test_without_a_terminal_it_prints_and_changes_nothing(project, unreflected):
     before = snapshot(project)
     result = unreflected("reflect")
     assert result.code == 0 and f"+- {LESSON}" in result.out
+    assert "(2 logs)" in result.out and "What happened" in result.out
     assert "2026-03-01.md:2" in result.out and "Speed up the login" in result.out
     document = backlog(unreflected)
     assert [len(document[key]) for key in ("logs", "findings", "open_problems")] == [2, 2, 1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sys
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from unreflected_daemon.app.offers import Offer
 from unreflected_daemon.cli import ask, preview
 from unreflected_daemon.cli.screen import height, page, screen
 from unreflected_daemon.fixes.actions import dismiss
-from unreflected_daemon.report import glance, outline, text
+from unreflected_daemon.report import glance, outline, text, wording
 from unreflected_daemon.report.terminal import DIM, YELLOW
 from unreflected_daemon.support.errors import UserError
 from unreflected_daemon.support.text import inert, plural
@@ -46,8 +47,10 @@ def offer(proposals: Sequence[Offer]) -> bool:
 def _card(proposal: Offer, rows: float) -> list[str]:
     if (finding := proposal.finding) is None:
         return []
-    unit = "log" if proposal.entry.is_lesson else "session"
-    count = f"{'noted ' * proposal.entry.is_lesson}in {plural(len(finding.sessions), unit)}"
+    if rows == math.inf:  # its drafts are left to the diff
+        blocks = outline.of_finding(finding, proposal.entry.project)
+        return text.render((b for b in blocks if b.kind != "verbatim"), screen()).splitlines()
+    count = f"{'noted ' * proposal.entry.is_lesson}in {wording.share(finding, None)}"
     return glance.card(finding, count, screen(), rows)
 
 
@@ -61,7 +64,7 @@ def show(proposal: Offer, fix: Fix | None, heading: str, rows: float) -> tuple[b
     try:
         plan = fix and preview.plan_for(proposal, fix)
     except UserError as error:
-        print("\n".join(_card(proposal, 0)))
+        print("\n".join(_card(proposal, rows if rows == math.inf else 0)))
         if fix:
             preview.show_drafts(fix, manual_only=False)
         print()

@@ -99,8 +99,8 @@ def label(finding: Finding) -> str:
 
 
 def share(finding: Finding, analyzed: int | None) -> str:
-    count = len(finding.sessions)
-    return f"{count}/{analyzed} sessions" if analyzed else plural(count, "session")
+    count, unit = len(finding.sessions), "log" if finding.signature.sort == "note" else "session"
+    return f"{count}/{analyzed} sessions" if analyzed else plural(count, unit)
 
 
 def byline(finding: Finding) -> list[str]:
