@@ -1,4 +1,4 @@
-"""What a report says of the fixes that are in place."""
+"""What a report says of the fixes that are in place, and of two periods."""
 
 import json
 
@@ -28,3 +28,16 @@ def test_only_a_working_fix_has_saved_steps_at_the_old_rate_and_cost(
 
     unreflected("fix", "undo", name)
     assert report()["fixes"] == []
+
+
+def test_two_periods_share_no_session(home, unreflected):
+    project = make_project(home)
+    old, new = (
+        json.loads(unreflected("history", project, option, "3.5d", "--json").out)["findings"][0]
+        for option in ("--until", "--since")
+    )
+    assert old["id"] == new["id"] and not set(old["sessions"]) & set(new["sessions"])
+    assert [(len(one["sessions"]), one["earlier_sessions"]) for one in (old, new)] == [
+        (4, 0),
+        (2, 4),
+    ]

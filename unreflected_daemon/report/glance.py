@@ -89,7 +89,7 @@ def _findings(report: Report, most: int, screen: Terminal) -> list[str]:
     lines = []
     for finding in report.findings[:most]:
         count = wording.share(finding, report.scope.sessions)
-        count += f", +{finding.earlier_sessions} outside" if finding.earlier_sessions else ""
+        count += f", +{finding.earlier_sessions} earlier" if finding.earlier_sessions else ""
         fix = clip(wording.fix_in_brief(finding, report.project), screen.width - _MARGIN)
         lines += ["", *_titled(finding.id, finding.title, screen), _facts(finding, count, screen)]
         lines.append(" " * _MARGIN + screen.paint(fix, GREEN if finding.fix else DIM))

@@ -34,7 +34,7 @@ def _block(block: Block) -> str:
         return (label + "\n\n".join(map(_line, wording.paragraphs(text)))).rstrip()
     return {
         "warning": f"> {label}{{}}",
-        "headline": "**{}**",
+        "headline": "**{}.**",
         "section": "## {}",
         "action": f"### {lead} {{}}",
         "aside": "{}",

@@ -190,6 +190,12 @@ def _adjustments(problem: Problem, trifle: bool) -> list[str]:
     return notes
 
 
+def _earlier(names: Collection[str], setting: Setting) -> int:
+    """Those outside the scope, but for any after it, as with `--until`."""
+    end = max((o.at or 0 for o in setting.sessions.values() if o.id in setting.in_scope), default=0)
+    return sum(n not in setting.in_scope and (setting.sessions[n].at or 0) <= end for n in names)
+
+
 def tell(name: str, problem: Problem, checked: Checked, setting: Setting) -> Finding:
     proposal, fix = checked.proposal, next(iter(checked.fixes), None)
     seen = [each for each in problem.observations if each.session in setting.in_scope]
@@ -206,7 +212,7 @@ def tell(name: str, problem: Problem, checked: Checked, setting: Setting) -> Fin
         title=proposal.title,
         projects=tuple(sorted({p for s in first_seen if (p := setting.sessions[s].project)})),
         sessions=sessions,
-        earlier_sessions=len(first_seen) - len(sessions),
+        earlier_sessions=_earlier(first_seen, setting),
         seen_at=tuple(sorted(filter(None, first_seen.values()))),
         exposures=tuple(Exposure(at, s in first_seen) for s, at in problem.exposed if at),
         evidence=_evidence(seen, _MOST_EVIDENCE, setting),

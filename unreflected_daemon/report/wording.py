@@ -76,7 +76,8 @@ def headline(report: Report) -> str:
     others = f", with {plural(isolated, 'isolated issue')}" if isolated else ""
     if report.leads:
         return f"No explained pattern, but {plural(len(report.leads), 'lead')}, in {sessions}"
-    return f"Nothing {'else ' * bool(report.fixes)}recurs in {sessions}{others}"
+    about = f"about {span(report.trend.about)} " if report.trend else ""
+    return f"Nothing {'else ' * bool(report.fixes)}{about}recurs in {sessions}{others}"
 
 
 def none(report: Report) -> str:
@@ -123,7 +124,7 @@ def reach(finding: Finding, project: str | None) -> list[str]:
     """How far it goes beyond the sessions in scope, and when it was last seen."""
     facts = []
     if finding.earlier_sessions:
-        facts.append(f"also in {plural(finding.earlier_sessions, 'session')} outside this scope")
+        facts.append(f"also in {plural(finding.earlier_sessions, 'earlier session')}")
     if finding.seen_at:
         facts.append(f"last seen {day(finding.seen_at[-1])}")
     if project is None and finding.projects:
@@ -216,7 +217,7 @@ def untried(fix: Fix) -> list[str]:
 def primitive_usage(report: Report) -> list[Part]:
     def counted(sessions: dict[str, int]) -> list[str]:
         ranked = sorted(sessions.items(), key=lambda item: (-item[1], item[0]))
-        return [f"{span(name)} ({plural(count, 'session')})" for name, count in ranked]
+        return [f"{span(shorten(name, 60))} ({plural(count, 'session')})" for name, count in ranked]
 
     usage = report.primitives
     groups = (
