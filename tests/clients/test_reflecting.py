@@ -58,7 +58,9 @@ def test_the_skill_leads_to_a_fix_that_the_next_session_reads(box, client, nagge
 @pytest.mark.clients("codex")
 def test_in_the_sandbox_it_says_what_to_do(box, client, nagged):
     box.unreflected("sessions")
-    *_, refused = box.session("Reflect", client.shell("unreflected brief"), handing_over(client))
+    *_, refused = box.session(
+        "Reflect on it all", client.shell("unreflected brief"), handing_over(client)
+    )
     assert "ask to run this same command outside it" in refused.news
 
     box.let_days_pass()

@@ -38,6 +38,7 @@ def from_the_future(path):
         (f"{DATA}/forgotten.json", "sessions --all"),
         (f"{DATA}/fixes.json", "fix undo aaaaaa --project app"),
         (f"{DATA}/fixes.json", "fix list"),
+        (f"{DATA}/proposals.json", "forget app"),
         (f"{DATA}/setup.json", "setup cursor"),
         (f"{DATA}/setup.json", "setup cursor --remove"),
     ],

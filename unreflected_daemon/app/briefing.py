@@ -20,9 +20,9 @@ from unreflected_daemon.app.logs import waiting_logs
 from unreflected_daemon.app.proposals import accepted_for
 from unreflected_daemon.app.reading import Reading, Subject
 from unreflected_daemon.app.scope import ScopeRequest, choose
+from unreflected_daemon.app.verdicts import FixStatus, fix_verdicts
 from unreflected_daemon.backlog.nearby import count_repository
 from unreflected_daemon.fixes.ledger import load_ledger
-from unreflected_daemon.fixes.model import Entry
 from unreflected_daemon.problems.problem import votes
 from unreflected_daemon.report.sessions import short_ids
 from unreflected_daemon.sessions.library import Summary
@@ -84,9 +84,12 @@ def _instructions(workspace: Workspace, room: float) -> Iterator[str]:
             yield block
 
 
-def _state(entry: Entry) -> str:
-    is_applied = entry.state == "applied" and entry.attempts
-    return f"applied {day(entry.attempts[-1].applied_at)}" if is_applied else entry.state
+def _state(status: FixStatus) -> str:
+    entry, attempt, verdict = status
+    if entry.state != "applied" or attempt is None:
+        return entry.state
+    told = verdict.name.replace("_", " ") if verdict else "no verdict"
+    return f"applied {day(attempt.applied_at)}, {told}"
 
 
 class Briefing:
@@ -106,8 +109,9 @@ class Briefing:
     def _findings(self) -> dict[str, str]:
         """By id: those to watch, then what is settled, then what is on offer."""
         subject, analysis, entries = self._subject, self._analysis, load_ledger()
-        own = {each.id: each for each in entries if each.applies_in(subject.project)}
-        states = {name: _state(each) for name, each in own.items() if each.state != "undone"}
+        statuses = fix_verdicts(subject.folder, subject.records)
+        own = {each.entry.id: each for each in statuses if each.entry.state != "undone"}
+        states = {name: _state(each) for name, each in own.items()}
         lines = {}
         for one in accepted_for(subject.records.shelves, subject.project, analysis):
             if needs_reading(one.signature) and states.get(one.id) != "dismissed":
@@ -115,7 +119,7 @@ class Briefing:
                 state = states.get(one.id, "open")
                 lines[one.id] = f"- {one.id} WATCH ({state}): {one.claim.title} As in: {example}"
         for name, state in states.items():
-            lines.setdefault(name, f"- {name} ({state}): {own[name].title}")
+            lines.setdefault(name, f"- {name} ({state}): {own[name].entry.title}")
         assessment = Assessment(subject.records, entries)
         assessment.add(analysis, subject.project, analysis.problems, analysis.by_id)
         for finding in (offer.finding for offer in assessment.offers if offer.finding):
