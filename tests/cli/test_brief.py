@@ -5,7 +5,7 @@ import pytest
 from tests.builders import edits, fails, replies, runs, says, session
 from tests.cli.fix_workspace import make_project
 from tests.cli.proposing import WISHES, nagged, talk
-from unreflected_daemon.advice.pages import PAGE_LIMIT
+from unreflected_daemon.advice.pages import PAGE_LIMIT, paginate
 from unreflected_daemon.advice.retelling import Reteller
 from unreflected_daemon.app import briefing
 from unreflected_daemon.evidence.observe import observe
@@ -83,3 +83,10 @@ def test_the_oldest_sessions_are_left_out_and_it_says_so(home, unreflected, monk
 def test_a_public_history_fits_eight_pages(unreflected, public_data, home, name):
     pages = pages_of(unreflected, home, "--source", public_data(name))
     assert len(pages) <= 8 and max(map(len, pages)) <= PAGE_LIMIT and "That is all." in pages[-1]
+
+
+def test_a_page_in_a_dense_script_is_no_more_tokens_than_any_other():
+    text = "浏览器" * 9000
+    pages = paginate([text])
+    assert max(len(page.encode()) for page in pages) <= PAGE_LIMIT
+    assert "".join(page.split("\n")[0] for page in pages) == text

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-PAGE_LIMIT = 24_000  # characters; agents cut a command's output at about 30,000
+from unreflected_daemon.support.text import cut, size
+
+PAGE_LIMIT = 24_000  # bytes; agents cut output at about 30,000 characters or 10,000 tokens
 _GAP = "\n\n"
 ROOM = PAGE_LIMIT - len(f"{_GAP}Page 9999 of 9999\n")  # for a page's own text
 
@@ -16,7 +18,7 @@ def paginate(blocks: Iterable[str]) -> list[str]:
     """
     pages: list[str] = []
     for piece in (piece for block in blocks for piece in _pieces(block)):
-        if pages and len(pages[-1]) + len(_GAP) + len(piece) <= ROOM:
+        if pages and size(pages[-1]) + len(_GAP) + size(piece) <= ROOM:
             pages[-1] += _GAP + piece
         else:
             pages.append(piece)
@@ -25,8 +27,9 @@ def paginate(blocks: Iterable[str]) -> list[str]:
 
 def _pieces(block: str) -> Iterator[str]:
     rest = block.strip("\n")
-    while len(rest) > ROOM:
-        piece = rest[:ROOM].rpartition("\n")[0] or rest[:ROOM]
+    while size(rest[: ROOM + 1]) > ROOM:
+        most = cut(rest[:ROOM], ROOM)
+        piece = most.rpartition("\n")[0] or most
         yield piece
         rest = rest[len(piece) :].lstrip("\n")
     if rest:

@@ -218,14 +218,19 @@ def printed_brief(subject: Subject, unit: str, names: list[str]) -> tuple[list[s
         if room < 0:
             break
         blocks[item.name] = "\n".join(item.lines)
-        room -= len(blocks[item.name])
+        room -= size(blocks[item.name])
     cut_short: list[str] = []
     while True:
         left = len(names) - len(blocks)
         closing = f"Left out for room, whole or in part: the oldest {plural(left, unit)}."
-        told = [*opening, *blocks.values(), *cut_short, closing if left else "That is all."]
+        told = [
+            "\n\n".join(opening),
+            *blocks.values(),
+            *cut_short,
+            closing if left else "That is all.",
+        ]
         pages = paginate(inert_block(redact(block)) for block in told)
         if len(pages) <= MOST_PAGES or not blocks:
             return pages, briefing.reading(blocks, watched)
         last = blocks.popitem()[1]
-        cut_short = [] if blocks else [last[: MOST_PAGES // 3 * ROOM]]
+        cut_short = [] if blocks else [cut(last, MOST_PAGES // 3 * ROOM)]

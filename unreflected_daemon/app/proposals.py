@@ -1,4 +1,7 @@
-"""What models proposed and we accepted, and what they have read. One file in the data folder."""
+"""What models proposed and we accepted, and what they have read. One file in the data folder.
+
+These types are a stored format: a field may be added with a default, but never renamed or removed.
+"""
 
 from __future__ import annotations
 
@@ -8,10 +11,11 @@ from collections.abc import Iterator
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from unreflected_daemon.advice.answer import Claim
 from unreflected_daemon.app.analysis import Analysis
-from unreflected_daemon.evidence.observation import Observation
+from unreflected_daemon.evidence.observation import Cost, Observation
 from unreflected_daemon.fixes.checkouts import are_of_one_project
 from unreflected_daemon.problems.problem import Problem
 from unreflected_daemon.problems.signature import Signature
@@ -19,12 +23,29 @@ from unreflected_daemon.support import files, paths, stored
 from unreflected_daemon.verify.citing import problem_from
 
 
+class Quote(Struct, frozen=True):
+    """What is kept of the observation that a quote was found to be."""
+
+    session: str
+    position: int
+    at: float | None
+    source: str
+    line: int | None
+    quote: str
+    cost: Cost
+    marked: bool  # the user said it
+
+
 class Accepted(Struct, frozen=True, kw_only=True):
     id: str
     claim: Claim
-    cites: tuple[Observation, ...]
+    quotes: tuple[Quote, ...]
     signature: Signature
     read: frozenset[str]  # the sessions, or logs, in which a model has looked for it
+
+    @property
+    def cites(self) -> list[Observation]:
+        return [Observation(sort="cited", text=each.quote, **asdict(each)) for each in self.quotes]
 
     def problem(self, analysis: Analysis) -> Problem:
         return problem_from(self.signature, self.cites, self.read, analysis.record)
@@ -82,7 +103,7 @@ def accepted_for(shelves: list[Shelf], project: str, analysis: Analysis) -> list
         for shelf in shelves
         if shelf.unit == analysis.unit and (project in shelf.named or shelf.is_of(project))
         for each in shelf.accepted
-        if any(cite.session in analysis.by_id for cite in each.cites)
+        if any(quote.session in analysis.by_id for quote in each.quotes)
     ]
 
 

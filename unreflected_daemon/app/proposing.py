@@ -13,7 +13,14 @@ from msgspec.structs import replace
 
 from unreflected_daemon.advice.answer import Answer, Cite, Claim, Recurrence
 from unreflected_daemon.app.findings import Assessment
-from unreflected_daemon.app.proposals import Accepted, Shelf, load_shelves, open_shelves, shelf_of
+from unreflected_daemon.app.proposals import (
+    Accepted,
+    Quote,
+    Shelf,
+    load_shelves,
+    open_shelves,
+    shelf_of,
+)
 from unreflected_daemon.app.reading import Reading, Subject, digest
 from unreflected_daemon.evidence.observation import Observation
 from unreflected_daemon.fixes.ledger import load_ledger
@@ -137,7 +144,8 @@ class _Examiner:
         # Its rate until now is counted among all that there is, unless we know what was read.
         told = self._reading.covered if self._reading and self._reading.unit == unit else None
         read = known.read if known else frozenset(told or analysis.by_id)
-        return Accepted(id=name, claim=claim, cites=tuple(cites), signature=signature, read=read)
+        quotes = msgspec.convert(cites, tuple[Quote, ...], from_attributes=True)
+        return Accepted(id=name, claim=claim, quotes=quotes, signature=signature, read=read)
 
     def _keep(self, one: Accepted, unit: str, untried: tuple[str, ...] = ()) -> Taken:
         shelf, analysis = self._shelf(unit), self._subject.analysis(unit)
