@@ -19,6 +19,7 @@ from tests.cli.fix_workspace import (
     store_of,
     transcript,
 )
+from tests.cli.proposing import answer, nagged, proposal
 from tests.helpers import configure, wait_for, write
 from tests.watching import AT_ONCE
 from unreflected_daemon.daemon.surveying import child, source
@@ -240,3 +241,13 @@ def test_the_daemon_loads_no_analysis_while_it_runs(app, start_daemon):
     if not maps.exists():
         pytest.skip("needs /proc")
     assert "msgspec" not in maps.read_text() and "_sqlite3" not in maps.read_text()
+
+
+def test_a_models_finding_reaches_the_status(home, start_daemon, unreflected):
+    configure(AT_ONCE)
+    project, evidence = nagged(home)
+    settled(project)
+    daemon = start_daemon()
+    file = write(home / "answer.json", answer(proposal(evidence)))
+    assert unreflected("propose", file, "--project", project).code == 0
+    daemon.wait(counts(0, 1))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import re
+import tomllib
 from typing import NamedTuple
 
 import msgspec
@@ -53,7 +54,7 @@ class Message(NamedTuple):
 @functools.cache
 def table() -> tuple[Known, ...]:
     with open(os.path.join(os.path.dirname(__file__), "messages.toml"), "rb") as file:
-        return msgspec.toml.decode(file.read(), type=dict[str, tuple[Known, ...]])["messages"]
+        return msgspec.convert(tomllib.load(file), dict[str, tuple[Known, ...]])["messages"]
 
 
 @functools.cache
