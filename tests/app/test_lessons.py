@@ -5,7 +5,7 @@ import pytest
 from freezegun import freeze_time
 
 from tests.helpers import write
-from unreflected_daemon.app.backlog import waiting_lessons
+from unreflected_daemon.app.backlog import load_backlog, mark_covered, waiting_lessons
 from unreflected_daemon.app.logs import read_logs
 from unreflected_daemon.app.records import Records
 from unreflected_daemon.app.verdicts import fix_verdicts
@@ -109,3 +109,34 @@ def test_a_lesson_is_judged_by_later_logs(project, later, verdict):
     (status,) = fix_verdicts(str(project), Records(Config()))
     assert (status.verdict.name, status.verdict.unit) == (verdict, "log")
     assert bool(gather(project).offers) == (verdict == "not_working")
+
+
+def test_only_later_logs_on_its_subject_judge_a_lesson(project):
+    log(project, "2026-03-01", LESSON)
+    (proposal,) = gather(project).offers
+    with freeze_time("2026-03-02"):
+        proposal.apply(proposal.fix)
+    for day in range(10, 31):
+        text = "Integration tests with docker compose." if day < 12 else "Painted the footer."
+        write(project / f"memory/log/2026-03-{day}.md", text)
+    (status,) = fix_verdicts(str(project), Records(Config()))
+    assert (status.verdict.name, status.verdict.after.exposed) == ("too_early", 2)
+
+
+def test_ten_are_offered_and_a_dismissal_makes_room_for_the_next(project):
+    log(project, "2026-03-01", *(f"Always feed `cat{letter}`" for letter in "abcdefghijkl"))
+    first = gather(project)
+    assert (len(first.offers), first.rest.lessons) == (10, 2)
+    dismiss(first.offers[0].entry)
+    second = gather(project)
+    assert (len(second.offers), second.rest.lessons) == (10, 1)
+
+
+def test_a_log_that_yields_nothing_is_named_and_stays_unreflected(project, unreflected):
+    log(project, "2026-03-01", LESSON)
+    write(project / "memory/log/2026-03-02.md", "# Tiistai\n\nKassa pitää käynnistää ensin.\n")
+    write(project / "memory/log/2026-03-03.md", "# Wednesday\n")
+    said = " ".join(unreflected("reflect", project).out.split())
+    assert "No lesson could be read in 2026-03-02.md," in said and "brief --for logs" in said
+    assert mark_covered(load_backlog(str(project), Records(Config()))) == []
+    assert [one.name for one in gather(project).logs] == ["2026-03-02.md"]

@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import sys
+import time
 
 import psutil
 import pytest
@@ -31,6 +32,16 @@ def test_one_nudge_names_all_and_goes_with_the_backlog(desktop, start_daemon, de
     unreflected("mark", "--all", "--project", dev / "shop")
     desktop.wait_until_displayed(0)
     assert "nudged: 3 unreflected logs in 2 projects" in daemon.log()
+
+
+def test_a_nudge_says_what_the_newest_log_is_about(desktop, start_daemon, dev):
+    for name, age in (("a.md", 3 * DAY), ("b.md", 2 * DAY)):
+        path = add_log(dev / "shop", name)
+        path.write_text(f"# The <b>till\x1b in {name}\n")
+        os.utime(path, (time.time() - age,) * 2)
+    start_daemon(dev).wait_for_hold("told")
+    ((_, body),) = desktop.read_all()
+    assert "3 days old; the newest: “The &lt;b&gt;till\\x1b in b.md”\n" in body
 
 
 def test_a_restart_repeats_nothing_but_a_new_log_is_news(desktop, start_daemon, dev):

@@ -1,8 +1,8 @@
 import pytest
 
 from unreflected_daemon.evidence.notes import Log, observe_log
-from unreflected_daemon.problems.lessons import lesson_problems
-from unreflected_daemon.problems.signature import Record
+from unreflected_daemon.support.quoting import inert_prose
+from unreflected_daemon.verify.gate import LONGEST_NOTE
 
 
 def found(text, name="a.md", at=0):
@@ -31,9 +31,9 @@ def found(text, name="a.md", at=0):
         ),
         (
             "## Gotchas\n### Stale cache\n- Cause: old keys\n- Fix: flush it",
-            [("gotcha", "Stale cache: Cause: old keys; Fix: flush it", 2)],
+            [("gotcha", "Stale cache – Cause: old keys. Fix: flush it", 2)],
         ),
-        ("## Gotchas\n### Docker\n- Mounts are slow", [("gotcha", "Mounts are slow", 3)]),
+        ("## Gotchas\n### Docker\n- Mounts are slow", [("gotcha", "Docker: Mounts are slow", 3)]),
         ("## Gotcha: stale cache\nFlush it.", [("gotcha", "stale cache: Flush it.", 1)]),
         (
             "## Lessons\nSeed it with:\n```sh\nmake seed\n```",
@@ -41,11 +41,11 @@ def found(text, name="a.md", at=0):
         ),
         (
             "## Decisions\n| What | Why |\n|-|-|\n| Use SQLite | one file |",
-            [("decision", "Use SQLite – one file", 4)],
+            [("decision", "Use SQLite; Why: one file", 4)],
         ),
         (
-            "## Gotchas found on the first deploy (read these before the next)\n- Builds are ARM",
-            [("gotcha", "Builds are ARM", 2)],
+            "## Gotchas of the first deploy\n- Builds are ARM",
+            [("gotcha", "Gotchas of the first deploy: Builds are ARM", 2)],
         ),
         ("## Tips\n-\xa0Cafe\u0301 \x1b[1mis closed", [("lesson", "Café is closed", 2)]),
         ("## Open issues\n- Login is very slow", [("open problem", "Login is very slow", 2)]),
@@ -71,6 +71,14 @@ def test_notes_are_found_however_they_are_written(text, expected):
         "# Lessons page redesign\n## Work\n- Moved the buttons around",
         "# Fix the todo list\n- Moved the buttons around",
         "## Next steps\n- ~~Fix the flaky test~~",
+        "- Decision: [DEC-0001](../decisions/DEC-0001-cache.md)",
+        "## Lessons\n- See https://example.org/guide\n- See `docs/cache.md` for details",
+        "## Commits\n- Add the parser\n- fix: a typo in the parser",
+        "## Original prompt\n> Always keep the footer. Lesson: read it all",
+        "# Lessons\n> Updated after every correction.\n\n## Tests\n_(none yet)_",
+        "## Lessons\n### Pin the driver\n**Status**: superseded\n\n**Rule**: Stay on 2.1",
+        "## Lessons\nRun the migration like this:\n```py\none()\ntwo()\n```",
+        "The page was blank. Turns out it was stale.",
         "## Decisions\n## Changes\n- Renamed the module",
     ],
 )
@@ -78,30 +86,84 @@ def test_the_rest_is_not_a_note(text):
     assert found(text) == ()
 
 
-def grouped(*texts):
-    logs = (Log(f"{n}.md", f"/app/{n}.md", n, text) for n, text in enumerate(texts))
-    return lesson_problems(Record([observe_log(log, "/app") for log in logs]))
-
-
-def test_rewordings_are_grouped_under_the_first_name():
-    first = "Gotcha: the integration tests hang without `docker compose up db`"
-    (group,) = grouped(first, "Lesson: integration tests hang without `docker compose up db` first")
-    assert (group.name, len(group.sessions)) == (grouped(first)[0].name, 2)
+def texts(text, name="a.md"):
+    return [note.text for note in found(text, name)]
 
 
 @pytest.mark.parametrize(
-    "texts",
+    ("text", "expected"),
     [
-        ("Lesson: run `make fmt` before each commit", "Lesson: run `make docs` before each commit"),
-        ("Lesson: the tests need a database", "Lesson: the tests are slow on macOS"),
-        ("Lesson: the login test is flaky", "TODO: the login test is flaky"),
+        (
+            "## Decision\nWe chose not to:\n- Send a tax code.\n- Break old receipts.",
+            ["We chose not to: Send a tax code; Break old receipts."],
+        ),
+        (
+            "## Lessons\nNever do the following.\n\n- Push to main\n- Skip the tests",
+            ["Never do the following: Push to main; Skip the tests"],
+        ),
+        (
+            "## Mistakes\n### Git\n- Push to main\n- Squash the merge",
+            ["Mistakes: Git: Push to main", "Mistakes: Git: Squash the merge"],
+        ),
+        ("Bad advice that we got:\n- Always cache", ["Bad advice that we got: Always cache"]),
+        ("Always cache prices. But not at night.", ["Always cache prices. But not at night."]),
     ],
 )
-def test_different_notes_stay_apart(texts):
-    assert len(grouped(*texts)) == 2
+def test_what_turns_a_meaning_round_stays_with_it(text, expected):
+    assert [each.replace(" – ", ": ") for each in texts(text)] == expected
 
 
-def test_a_language_without_spaces_is_grouped_too():
-    assert (
-        len(grouped("教训：运行测试之前必须先启动数据库", "教训：运行测试之前要先启动数据库")) == 1
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "## Lessons\n### The spooler drops jobs at night\n- No paper\n- **Fix:** Resend.",
+            ["The spooler drops jobs at night: No paper. Fix: Resend."],
+        ),
+        (
+            "### 09:30 Clicks\n**Root cause:** `fade` was unread.\n**Fix:** read `a/**/b`.",
+            ["Clicks – Root cause: `fade` was unread. Fix: read `a/**/b`."],
+        ),
+        (
+            "## Gotchas\n- Problem: slow\n- Fix: index it\n- Problem: stale\n- Fix: flush it",
+            ["slow. Fix: index it", "stale. Fix: flush it"],
+        ),
+        (
+            "# Trust cwd\n## Context\nWe did not.\n## Guidance\nSet `cwd`.\n## Related\n- a.md",
+            ["Trust cwd – Context: We did not. Guidance: Set `cwd`."],
+        ),
+        (
+            "# Learnings\n## [LRN-1] correction\n**Priority**: high\n"
+            "### Summary\nIssues are too long.\n"
+            "### Suggested Action\nUse headings.\n### Metadata\n- Tags: docs",
+            ["Issues are too long. Suggested Action: Use headings."],
+        ),
+        (
+            "## Lessons\n- Jobs share a thread.\n- This makes reads block.\n- Ports are fixed.",
+            ["Jobs share a thread. This makes reads block.", "Ports are fixed."],
+        ),
+        (
+            "## Lessons\n### Pending jobs stall the queue\n"
+            "Drain [them](../jobs.py) before each deploy.",
+            ["Pending jobs stall the queue: Drain them before each deploy."],
+        ),
+    ],
+)
+def test_a_write_up_is_one_lesson(text, expected):
+    assert texts(text) == expected
+
+
+def test_a_file_of_lessons_needs_no_heading_and_a_readme_holds_none():
+    text = "What we keep here.\n\n## Git\n- Rebase before pushing"
+    assert texts(text, "./tasks/lessons.md") == ["Git: Rebase before pushing"]
+    assert texts(text) == texts("Lesson: be concise", "./.learnings/README.md") == []
+
+
+def test_of_a_long_write_up_the_rule_is_kept_in_whole_sentences():
+    story = " ".join(f"Day {'x' * n} went on and on and on." for n in range(1, 30))
+    (text,) = texts(
+        f"## Lessons\n### Slow till\n{story}\n\n**Fix:** Add an index. But not on `id`."
     )
+    assert text.startswith("Slow till: Day x went on")
+    assert text.endswith("and on. Fix: Add an index. But not on `id`.")
+    assert LONGEST_NOTE - 100 < len(inert_prose(text)) <= LONGEST_NOTE

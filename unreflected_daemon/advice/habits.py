@@ -8,6 +8,7 @@ import re
 from unreflected_daemon.advice.proposal import Proposal
 from unreflected_daemon.agents.drafts import Check, CodeChange, Draft, Guard, Note, Procedure
 from unreflected_daemon.evidence.observation import Run
+from unreflected_daemon.problems import lessons
 from unreflected_daemon.problems.problem import HABIT, Problem, commonest
 from unreflected_daemon.support.quoting import code, command, inert_prose, slug
 from unreflected_daemon.support.text import listing, plural, shorten
@@ -232,16 +233,15 @@ def search(problem: Problem) -> Proposal:
 
 
 def note(problem: Problem) -> Proposal:
-    """The newest wording: a later log may correct an earlier one."""
-    last = problem.observations[-1]
+    last = lessons.statement(problem.observations)
     why = "An agent loads its instruction file in every session, and does not load old logs."
     draft = Note(inert_prose(last.text), f"{last.means}s", why, last.personal)
-    is_open = last.means == "open problem"
+    doubt = " (the logs disagree; this is the newest)" * problem.contested
     return Proposal(
-        title=f"{last.means.capitalize()}: {shorten(last.text, 160)}",
+        title=f"{last.means.capitalize()}{doubt}: {shorten(last.text, 160)}",
         cause="It is written in the logs, and not in the agents' instruction files.",
         trigger="a session starts without it",
-        drafts=() if is_open else (draft,),
+        drafts=() if lessons.is_open(problem) else (draft,),
         without_fix="It is still open, so there is no rule to write down.",
         said_by=(tuple(content_words(last.text)),),
     )

@@ -19,7 +19,7 @@ from unreflected_daemon.fixes.ledger import stored
 from unreflected_daemon.fixes.model import Entry
 from unreflected_daemon.fixes.presence import in_force
 from unreflected_daemon.problems import ranking
-from unreflected_daemon.problems.problem import KINDS, Problem
+from unreflected_daemon.problems.problem import KINDS, Problem, problem_of
 from unreflected_daemon.problems.signature import Signature
 from unreflected_daemon.report import story
 from unreflected_daemon.report.model import Dropped, Finding, Lead
@@ -108,11 +108,15 @@ class Assessment:
         project: str | None,
         problems: Sequence[Problem],
         in_scope: Collection[str],
-    ) -> None:
+        most: int | None = None,
+    ) -> int:
+        """Stops once `most` fixes are offered, and tells how many problems it did not reach."""
         setting = story.Setting(analysis.by_id, in_scope, analysis.unit)
         tells_isolated = len(in_scope) <= FEW_SESSIONS or analysis.unit == "log" or self._every
         replaced, explained = self._add_proposed(analysis, project, setting)
-        for problem in problems:
+        for number, problem in enumerate(problems):
+            if most and sum(offer.fix is not None for _, offer in self._ranked) >= most:
+                return len(problems) - number
             count = len(problem.sessions)
             is_explained = problem.doubt and any(covers(each, problem) for each in explained)
             if is_explained or not any(name in in_scope for name in problem.sessions):
@@ -125,6 +129,7 @@ class Assessment:
                 self._doubted.append((count, story.dropped(describe(problem).title, problem)))
             elif count > 1 or tells_isolated:
                 self._assess(analysis, project, problem, setting)
+        return 0
 
     def _recognises(self, entry: Entry, problem: Problem) -> bool:
         parts = self._records.parts_of
@@ -158,6 +163,9 @@ class Assessment:
     def _assess(
         self, analysis: Analysis, project: str | None, problem: Problem, setting: story.Setting
     ) -> None:
+        if not problem.exposed:
+            counted = problem_of(analysis.record, problem.form, problem.signature)
+            problem = replace(problem, exposed=counted.exposed)
         name, entry, remark, closed = self.past(analysis.id_of(problem), project, problem, analysis)
         if closed:
             self._drop(problem, remark or "")
@@ -241,6 +249,8 @@ class Assessment:
 
 def _rank(finding: Finding, problem: Problem, analysis: Analysis) -> tuple[object, ...]:
     """Facts about the project, then the agent's slips, then what has stopped, then trifles."""
+    if analysis.unit == "log":  # lessons come ranked, after a model's
+        return (not finding.recurring,)
     latest = analysis.observed[-1].at or 0
     is_slip = problem.observations[-1].about == "slip"
     weight = ranking.weight(problem, latest) * (1 if finding.fix else 0.5)

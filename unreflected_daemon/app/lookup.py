@@ -94,13 +94,18 @@ class Lookup:
         )
 
     def _finding(self, name: str, project: str | None, sources: Sources) -> Offer | None:
-        return next((one for one in self._open(project, sources) if one.entry.id == name), None)
+        return next(
+            (one for one in self._open(name, project, sources) if one.entry.id == name), None
+        )
 
-    def _open(self, project: str | None, sources: Sources) -> Iterator[Offer]:
+    def _open(self, name: str, project: str | None, sources: Sources) -> Iterator[Offer]:
         yield from self._history(project, sources)
         if project and (logs := self._records.lessons(root := working_root(project))).observed:
             assessment = Assessment(self._records, self._entries)
-            assessment.add(logs, root, logs.problems, logs.by_id)
+            # A lesson that is in the ledger goes by that id, and may be any of them.
+            is_known = any(entry.id == name for entry in self._entries)
+            problems = [each for each in logs.problems if is_known or logs.id_of(each) == name]
+            assessment.add(logs, root, problems, logs.by_id)
             yield from assessment.offers
 
     def _read_history(self, project: str | None, sources: Sources) -> list[Offer]:

@@ -25,6 +25,7 @@ from unreflected_daemon.support.config import load_config
 from unreflected_daemon.support.errors import UserError
 from unreflected_daemon.support.text import inert, listing, plural
 
+_MOST_NAMED = 3
 _SAVED = "Your answers are saved, and nothing is marked. Run `unreflected reflect` to go on."
 
 
@@ -97,6 +98,28 @@ def _open_problems(backlog: Backlog) -> None:
         print("\n".join(terminal.prose(text, lead="-", lead_style="")))
 
 
+def _rest(backlog: Backlog) -> None:
+    lessons, open_problems, unread = backlog.rest
+    if open_problems:
+        preview.say(f"And {plural(open_problems, 'older open problem')}.")
+    if lessons:
+        print()
+        preview.say(
+            f"The logs hold {plural(lessons, 'more lesson')}, ranked lower. Each one that you apply"
+            " or dismiss makes room for the next, until the logs are marked."
+        )
+    if unread:
+        names = [inert(log.name) for log in unread[:_MOST_NAMED]]
+        names += [f"{len(unread) - _MOST_NAMED} more"] * (len(unread) > _MOST_NAMED)
+        print()
+        preview.say(
+            f"No lesson could be read in {listing(names)}, so {plural(len(unread), 'log')} will"
+            " stay unreflected. A model reads any wording and language: run `unreflected reflect"
+            " --with AGENT`, or give your agent `unreflected brief --for logs`. If there is"
+            " nothing to learn, `unreflected mark` them."
+        )
+
+
 def _go_through(backlog: Backlog) -> bool:
     """False if the user quit."""
     if not offer.offer(backlog.pressing):
@@ -122,7 +145,8 @@ def _converse(backlog: Backlog) -> None:
         print(_SAVED)
         return
     _open_problems(backlog)
-    logs, sessions = len(backlog.logs), len(backlog.sessions)
+    _rest(backlog)
+    logs, sessions = len(backlog.covered), len(backlog.sessions)
     marks = [f"{plural(logs, 'log')} as reflected"] * bool(logs)
     marks += [f"{plural(sessions, 'session')} as reviewed"] * bool(sessions)
     if not marks:
@@ -143,6 +167,7 @@ def _print(backlog: Backlog) -> None:
         offer.show(proposal, proposal.fix, proposal.entry.id, math.inf)
     _index("Also in the sessions", backlog.other_findings)
     _open_problems(backlog)
+    _rest(backlog)
     print()
     preview.say(
         "There is no terminal to ask on, so nothing was changed. Run `unreflected reflect` in "
@@ -164,5 +189,8 @@ def _document(backlog: Backlog) -> dict[str, object]:
             if one.finding
         ],
         "open_problems": [finding_document(problem) for problem in backlog.open_problems],
+        "more_lessons": backlog.rest.lessons,
+        "more_open_problems": backlog.rest.open_problems,
+        "unread_logs": [log.path for log in backlog.rest.unread],
         "dropped": [{"title": each.title, "reason": each.reason} for each in backlog.dropped],
     }

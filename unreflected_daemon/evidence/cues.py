@@ -1,11 +1,15 @@
-"""The words by which a heading, a label or a sentence announces what kind of note it is."""
+"""The words by which a heading, a label or a sentence announces what it holds."""
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import Literal
 
 NoteKind = Literal["lesson", "gotcha", "decision", "problem"]
+# The parts of a write-up. A `detail` belongs to the lesson and is not needed to follow it; an
+# `aside` is no part of any lesson.
+Role = Literal["rule", "fix", "gist", "cause", "story", "detail", "aside"]
 
 # The first that matches wins: "Open issues" is a problem, while "Issues" were met and overcome.
 _TITLES: dict[NoteKind, str] = {
@@ -14,7 +18,7 @@ _TITLES: dict[NoteKind, str] = {
         r"|outstanding|known (?:issue|bug|problem)s?|to[ -]?dos?|fixme|follow[ -]?ups?|next steps?"
         r"|next(?: session| up)?$|blockers?|blocked|loose ends|remaining|action items?|pending"
         r"|still (?:open|broken|to do)|questions?|offene?|à faire|pendientes?|pendências"
-        r"|待办|未解决|未解決|課題"
+        r"|(?:decisions?) (?:needed|required|to)\b|待办|未解决|未解決|課題"
     ),
     "decision": (
         r"decisions?|decided|conventions?|entscheidung(?:en)?|décisions?|decisi[oó]n(?:es)?"
@@ -22,17 +26,58 @@ _TITLES: dict[NoteKind, str] = {
     ),
     "gotcha": (
         r"gotchas?|pitfalls?|caveats?|traps?|quirks?|surprises?|workarounds?|footguns?|friction"
-        r"|mistakes?|dead ends?|watch out|warnings?$|beware|went wrong|did(?: not|n['’]t) work"
+        r"|anti-?patterns?|mistakes?|dead ends?|watch out|warnings?$|beware"
+        r"|went wrong|did(?: not|n['’]t) work"
         r"|(?:problem|issue|error|challenge)s? (?:encountered|hit|faced|met|solved|(?:and|&) \w+)"
         r"|^(?:problems|issues|challenges)$|troubleshooting|stolper\w+|fallstricke?|pièges?"
         r"|trampas?|armadilhas?|踩坑|注意点|ハマり"
     ),
     "lesson": (
-        r"lessons?|learn(?:ed|t|ings?)|til|takeaways?|insights?|discover(?:y|ies|ed)|findings"
+        r"lessons?|learn(?:ed|t|ings?)|til|takeaways?|insights?|discoveries|would have helped"
         r"|remember|next time|note to self|tips?|gelernt|erkenntnis(?:se)?|leçons?|appris"
         r"|lecci[oó]n(?:es)?|aprendi\w+|lições|经验|教训|学び|教訓"
     ),
 }
+_ROLES: dict[Role, str] = {
+    "rule": (
+        r"rules?(?: for .*| going forward| to .*)?|guidance|prevention(?: \w+)?|lesson(?: learned)?"
+        r"|learning|takeaway|insight|principle|suggested action|recommendation|next time"
+        r"|how to (?:apply|avoid|prevent)(?: \w+)?|going forward|do(?: this)? instead|instead"
+        r"|what to do(?: \w+){0,2}|best practice|regel|règle|regla|regra|规则|教训|教訓|対策"
+    ),
+    "fix": (
+        r"(?:suggested |working )?(?:fix|solution)(?: applied)?|resolution|workaround|correction"
+        r"|(?:correct|right|better)(?: approach| pattern| way)?|what worked|do"
+        r"|lösung|solución|solução|解决(?:方案|方法)?|修复|解決策?"
+    ),
+    "gist": r"summary|tl dr|in short",
+    "cause": r"(?:root )?cause|ursache|causa|原因|根因",
+    "story": (
+        r"problem|issue|bug|error|symptoms?|mistake|wrong|what (?:happened|went wrong)|context"
+        r"|situation|trigger|pattern|background|problème|problema|问题|問題|现象"
+    ),
+    "detail": (
+        r"why(?: (?:it|this) \w+)?|reason(?:ing)?|rationale|details?|impact|consequences?|results?"
+        r"|when to apply|applies to|trade-?offs?|alternatives(?: considered)?|investigation.*"
+    ),
+    "aside": (
+        r"(?:related |affected |relevant )?files?(?: \w+ed)?|related(?: \w+)?|references?|see also"
+        r"|links|sources?|metadata|tags|date|logged|priority|severity|status|area|category|commits?"
+        r"|examples?(?: .*)?|evidence|verification|(?:\w+ )?(?:prompt|template|format)"
+        r"|how to use(?: .*)?|(?:table of )?contents|last updated"
+    ),
+}
+# A heading of only these words says nothing that its notes need. Any other stays with them: it may
+# name their subject, or turn their meaning round, as `Mistakes` and `Rejected` do.
+_EMPTY_TITLE = re.compile(
+    r"(?:(?:lessons?|learn(?:ed|t|ings?)|til|takeaways?|insights?|discover(?:y|ies)|tips?|gotchas?"
+    r"|caveats?|quirks?|surprises?|decisions?|decided|conventions?|rules?|guidance|notes?|summary"
+    r"|open|unresolved|known|problems?|issues?|questions?|items?|to-?dos?|fixme|follow-?ups?|next"
+    r"|steps?|what|i|we|to|self|remember|made|and|&|key|important|other|general|technical|new|this"
+    r"|session|today|daily|log|work|done|project|the|for|of|entries|active"
+    r"|entscheidung\w*|gelernt|erkenntnis\w*|leçons?|décisions?|lecci\w+|decisi\w+|lições"
+    r"|经验|教训|踩坑|记录|决定|决策|待办|学び|教訓|決定)(?: |$|(?<![a-z])))*"
+)
 _SENTENCES: dict[NoteKind, str] = {
     "problem": (
         r"still (?:fail(?:s|ing)|broken|flak(?:y|es)|unclear|unsolved|need to|doesn't|does not)"
@@ -55,6 +100,21 @@ _LEAD_IN = re.compile(
     r"|(?:i |we )?(?:learn(?:ed|t)|discovered|reali[sz]ed|found out) that) (?=\S)",
     re.IGNORECASE,
 )
+_DIRECTIVE = re.compile(
+    r"\b(?:always|never|must|should|do not|don['’]t|make sure|needs? to|instead of)\b"
+    r"|(?:^|[.:;,—–] |-- )(?:use|run|set|keep|check|prefer|avoid|add|pass|put|call|treat|verify"
+    r"|read|write|start|make|ask|wrap|ensure|pin|store|test|wait|only)\b(?! (?:is|was|of)\b)"
+    r"|必须|不要|应该",
+    re.IGNORECASE,
+)
+_SLIP = re.compile(r"^(?:(?:I|we) )?forgot\b|\bagain\b", re.IGNORECASE)
+# A sentence that opens so cannot do without the one before it, nor that one without it.
+_LEANS_BACK = re.compile(
+    r"(?:this|that|these|those|it|its|they|both|such|so|but|however|unless|except(?:ion)?"
+    r"|otherwise|instead(?! of)|also|similarly|therefore|same|if (?:so|not)|only then)"
+    r"\b(?! turn(?:s|ed) out)",
+    re.IGNORECASE,
+)
 _LONGEST_TITLE = 8  # words; a longer heading is a sentence that happens to hold a cue
 
 
@@ -68,16 +128,31 @@ def _compile(table: dict[NoteKind, str]) -> list[tuple[NoteKind, re.Pattern[str]
 _TITLE_CUES, _SENTENCE_CUES = _compile(_TITLES), _compile(_SENTENCES)
 
 
+def _words(title: str) -> list[str]:
+    return re.findall(r"[^\W\d_][\w'’-]*|&", re.sub(r"\([^()]*\)", "", title).lower())
+
+
+@functools.lru_cache(maxsize=1024)
+def role_of(label: str) -> Role | None:
+    text = re.sub(r"^(?:the|key) ", "", " ".join(_words(label)))
+    return next((role for role, cue in _ROLES.items() if re.fullmatch(cue, text)), None)
+
+
+def says_nothing(title: str) -> bool:
+    return _EMPTY_TITLE.fullmatch(" ".join(_words(title.replace("(", " ")))) is not None
+
+
+@functools.lru_cache(maxsize=1024)
 def title_kind(title: str) -> NoteKind | None:
     """What a heading, or a label such as `Gotcha:`, announces."""
-    words = re.findall(r"[^\W\d_][\w'’-]*|&", re.sub(r"`[^`]*`|\([^()]*\)", "", title).lower())
+    words = _words(re.sub(r"`[^`]*`", "", title))
     if len(words) > _LONGEST_TITLE:
         return None
     text = " ".join(words).removesuffix(" today").removesuffix(" this session")
     for kind, cue in _TITLE_CUES:
         for match in cue.finditer(text):
             # In "Fix the todo list" the cue is only a part of the subject.
-            if len(words) <= 3 or match.start() == 0 or match.end() == len(text):
+            if match.start() == 0 or match.end() == len(text) or says_nothing(text):
                 return kind
     return None
 
@@ -91,3 +166,17 @@ def without_lead_in(text: str) -> str:
 def sentence_kind(sentence: str) -> NoteKind | None:
     plain = re.sub(r"`[^`]*`", "code", sentence).lower().replace("’", "'")
     return next((kind for kind, cue in _SENTENCE_CUES if cue.search(plain)), None)
+
+
+def directs(text: str) -> bool:
+    """Whether it tells its reader what to do."""
+    return _DIRECTIVE.search(text) is not None
+
+
+def only_tells_a_slip(text: str) -> bool:
+    """`Forgot the migration again` confirms a rule, and is no way to state it."""
+    return _SLIP.search(text) is not None and not directs(text) and ". " not in text
+
+
+def leans_back(text: str) -> bool:
+    return _LEANS_BACK.match(text) is not None

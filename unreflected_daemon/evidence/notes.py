@@ -1,34 +1,47 @@
-"""Picks the notes out of one log: by their heading, by a label, or by the words of a sentence."""
+"""Picks the notes out of one log. A note is a lesson as its author wrote it, with its lead-in."""
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from markdown_it.tree import SyntaxTreeNode
-
-from unreflected_daemon.evidence.cues import NoteKind, sentence_kind, title_kind, without_lead_in
+from unreflected_daemon.evidence import cues, passages, wording
+from unreflected_daemon.evidence.cues import NoteKind, role_of, says_nothing, title_kind
 from unreflected_daemon.evidence.observation import Observation, Observed
-from unreflected_daemon.support.markdown import line_texts, parse
-from unreflected_daemon.support.words import signed_terms
+from unreflected_daemon.evidence.outline import Block, outline, split_label
+from unreflected_daemon.support.markdown import line_texts
+from unreflected_daemon.support.words import content_words, stems
 
-_LABEL = re.compile(r"[^\w`]{0,6}([^\W_][^:：`*_]{0,40})[*_]{0,2}(?::[*_]{0,2}(?:\s+|$)|：)(.*)")
-_BOLD_LINE = re.compile(r"\W{0,3}(?:\*\*|__)([^*]{1,60})(?:\*\*|__)")
+OPEN_PROBLEM = "open problem"
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _BOX = re.compile(r"\[([ xX])\]\s+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[A-Z`])|(?<=。)")
-_NOTHING = re.compile(r"\W*(?:none|nothing|n/a|no (?:new|open|major))\b.{0,30}|\[.*\]", re.I)
+_LINK = re.compile(r"(`[^`]*`)|!?\[([^\[\]]*)\]\([^()\s]*\)")
+_POINTER = re.compile(r"\[[^\[\]]*\]\([^()\s]*\)|\b\w+://\S+|(?<!\S)\S+\.md\b|\b[Ss]ee\b")
+_NOTHING = re.compile(
+    r"\W*(?:none|nothing|n/a|no (?:new|open|major|lessons))\b.{0,30}|\[[^\]]*\]|<[^>]*>|_?\(.*\)_?"
+    r"|.*YYYY-MM-DD\]? [-–—].*",
+    re.IGNORECASE,
+)
+# What a heading says of its place in the file: an id, a number, a date or a time.
+_NUMBERING = re.compile(
+    r"\[[A-Z]+-[\w-]+\](?: \S+$)?|[\[(]?\d{4}-\d\d(?:-\d\d)?[\])]?"
+    r"|\b\d\d?:\d\d\b(?: ?[A-Z]{2,4}\b)?|^(?:[A-Z]{1,4}-?)?\d+[a-z]?(?:[.):]| [-–—])(?!\d)"
+)
+_WITHDRAWN = re.compile(r"~~|.*\b(?:superseded|obsolete|retracted|wont.?fix)\b", re.IGNORECASE)
+_REFUSES = re.compile(
+    r"\b(?:not(?: to)?(?: do)?|never|avoid|don['’]ts?|rejected|mistakes)\W*$", re.I
+)
 _THIS_MACHINE = re.compile(
     r"(?<![\w.])(?:~|/home|/Users)/"
     r"|\b(?:my|this) (?:own |local )?(?:machine|laptop|mac|macbook|computer|desktop)\b",
     re.IGNORECASE,
 )
-_CODE_LINES = 4
-_SHELLS = ("", "sh", "bash", "zsh", "shell")
-_LISTS = ("bullet_list", "ordered_list")
 _SHORTEST, _LONGEST_QUOTE = 10, 400  # characters
+_TITLE_LABEL, _LABEL = 2, 4  # words; with more, a cue is only a part of what is said
+_TOPIC = 3  # words; a longer heading makes a claim, which the items below it explain
 
 
 class Log(NamedTuple):
@@ -38,157 +51,233 @@ class Log(NamedTuple):
     text: str
 
 
-class _Found(NamedTuple):
+class _Note(NamedTuple):
     kind: NoteKind
+    lead: str  # the headings and lead-ins that it shares with its neighbours
     text: str
     line: int  # from 0
+    last_line: int  # from 1
+    stressed: bool = False  # its author gave it a title, or called it the rule
+
+
+def is_about_logs(name: str) -> bool:
+    """Whether the file tells how to write logs, and is none itself."""
+    return re.search(r"(?:^|[/_.-])(?:readme|template)\.md$", name, re.IGNORECASE) is not None
 
 
 def observe_log(log: Log, project: str) -> Observed:
-    lines = line_texts(log.text)
+    """A note's `position` is its last line. The log's words are its occasions."""
     tidy = unicodedata.normalize("NFC", _COLOUR.sub("", log.text).replace("\xa0", " "))
-    notes = (
-        Observation(
-            sort="note",
-            session=log.name,
-            position=line,
-            at=log.at,
-            source=log.path,
-            line=line + 1,
-            quote=lines[line][:_LONGEST_QUOTE].strip(),
-            text=without_lead_in(text).replace(f"{project}/", ""),
-            terms=terms | {"?"} if kind == "problem" else terms,
-            means="open problem" if kind == "problem" else kind,
-            personal=_THIS_MACHINE.search(text) is not None,
+    name = os.path.splitext(os.path.basename(log.name))[0].replace("_", " ")
+    kind = title_kind(name) if says_nothing(name) else None  # as in `lessons.md`
+    notes = () if is_about_logs(log.name) else _notes(outline(tidy), kind, "")
+    lines, observations = line_texts(log.text), []
+    for note in notes:
+        text = _LINK.sub(lambda found: found[1] or found[2], passages.headed(note.lead, note.text))
+        terms = wording.note_terms(note.text, is_open=note.kind == "problem")
+        observations.append(
+            Observation(
+                sort="note",
+                session=log.name,
+                position=note.last_line,
+                at=log.at,
+                source=log.path,
+                line=note.line + 1,
+                quote=lines[note.line][:_LONGEST_QUOTE].strip(),
+                text=text.replace(f"{project}/", ""),
+                terms=wording.opposite(terms) if _REFUSES.search(note.lead) else terms,
+                means=OPEN_PROBLEM if note.kind == "problem" else note.kind,
+                personal=_THIS_MACHINE.search(text.replace(f"{project}/", "")) is not None,
+                marked=note.stressed,
+            )
         )
-        for kind, text, line in _document(parse(tidy).children)
-        if len(text) >= _SHORTEST and not _NOTHING.fullmatch(text)
-        if not text.endswith(":") and (terms := signed_terms(text))  # its code was left out
+    return Observed(
+        id=log.name,
+        at=log.at,
+        project=project,
+        observations=tuple(observations),
+        occasions=stems(tidy),
     )
-    return Observed(id=log.name, at=log.at, project=project, observations=tuple(notes))
 
 
-def _start(node: SyntaxTreeNode) -> int:
-    return node.map[0] if node.map else 0
+def _title(block: Block) -> str:
+    """What a heading or a lead-in adds to the notes below it."""
+    text = block.text
+    if block.form == "section":
+        text = re.sub(r"^[^\w`\"'(\[.]+|[^\w`\"')\].?!]+$", "", _NUMBERING.sub("", text))
+    text = _without_empty_label(text)
+    return "" if says_nothing(text) else text
 
 
-def _flat(node: SyntaxTreeNode) -> str:
-    """All the words of a block, on one line. Of code blocks, only a few short lines are kept."""
-    if node.type == "inline":
-        return " ".join(node.content.split())
-    if node.type in ("fence", "code_block"):
-        lines = [
-            line.strip() for line in node.content.replace("\\\n", "").split("\n") if line.strip()
-        ]
-        fits = len(lines) == 1 or (len(lines) <= _CODE_LINES and node.info in _SHELLS)
-        return (
-            ", then ".join(f"`{line}`" for line in lines)
-            if fits and "`" not in node.content
-            else ""
-        )
-    joint = "; " if node.type in _LISTS else " – " if node.type == "tr" else " "
-    return _joined(node.children, joint)
+def _without_empty_label(text: str) -> str:
+    label, rest = split_label(text)
+    return rest if re.search(r"[^\W\d]", label) and says_nothing(label) else text
 
 
-def _joined(nodes: Sequence[SyntaxTreeNode], joint: str = " ") -> str:
-    return joint.join(filter(None, map(_flat, nodes))).replace(".; ", ". ")
+def _own_kind(block: Block, outer: NoteKind | None = None) -> NoteKind | None:
+    """A log's title names its subject, and so may a heading among notes: `Pending jobs stall`."""
+    kind = title_kind(block.label) or ("lesson" if role_of(block.label) == "rule" else None)
+    if not kind or says_nothing(block.label):
+        return kind
+    words = len(block.label.split())
+    if block.level == 1 or (outer and kind == "problem"):
+        return kind if words <= _TITLE_LABEL else None
+    return kind if words <= _LABEL or (block.level and not outer) else None
 
 
-def _document(nodes: list[SyntaxTreeNode]) -> Iterator[_Found]:
-    starts = [n for n, node in enumerate(nodes) if node.type == "heading"]
-    yield from _body(nodes[: starts[0] if starts else None], None)
-    above: list[tuple[str, NoteKind | None]] = []  # the enclosing headings: `h2`, and its kind
-    for start, end in zip(starts, [*starts[1:], len(nodes)], strict=False):
-        heading, body = nodes[start], nodes[start + 1 : end]
-        above = [outer for outer in above if outer[0] < heading.tag]
-        title = _flat(heading)
-        named, rest = _label(title)
-        # A log's title says what the session was about, not what the sections below it hold.
-        is_title = start == starts[0] and heading.tag == "h1" and len(title.split()) > 2
-        own = None if is_title else named or title_kind(title)
-        kind = own or (above[-1][1] if above else None)
-        above.append((heading.tag, kind))
-        if kind and (named and rest if own else not _is_plain_list(body)):
-            # The heading names one note, and its body explains it.
-            name = re.sub(r"^\d+[.)] ", "", rest).rstrip(".:")
-            if body or end == len(nodes) or nodes[end].tag <= heading.tag:
-                yield _Found(kind, ": ".join(filter(None, (name, _joined(body)))), _start(heading))
-        else:
-            yield from _body(body, kind)
+def _is_left_out(block: Block) -> bool:
+    states = (each.text for each in block.children if each.label.lower() == "status")
+    titles = [block.text] if block.form == "section" or block.text.startswith("~~") else []
+    is_aside = role_of(block.label) == "aside" or block.form == "code"
+    return is_aside or any(map(_WITHDRAWN.match, (*titles, *states)))
 
 
-def _is_plain_list(body: list[SyntaxTreeNode]) -> bool:
-    """Whether these are separate notes, rather than prose or fields such as `Cause:` and `Fix:`."""
-    items = [item for node in body if node.type in _LISTS for item in node.children]
-    return bool(items) and not all(_LABEL.match(_flat(item)) for item in items)
-
-
-def _label(text: str) -> tuple[NoteKind | None, str]:
-    """The kind that a leading label names, and the text without that label."""
-    match = _LABEL.fullmatch(text)
-    kind = title_kind(match[1]) if match and len(match[1].split()) <= 4 else None
-    return (kind, match[2]) if match and kind else (None, text)
-
-
-def _as_heading(text: str) -> str | None:
-    """The words of a line such as `**Gotchas**` or `Gotchas:`, which works as a heading."""
-    if match := _BOLD_LINE.fullmatch(text):
-        return match[1]
-    match = _LABEL.fullmatch(text)
-    return match[1] if match and not match[2] and len(match[1].split()) <= 4 else None
-
-
-def _body(nodes: Sequence[SyntaxTreeNode], section: NoteKind | None) -> Iterator[_Found]:
-    kind = section
-    for node, following in zip(nodes, [*nodes[1:], None], strict=False):
-        if node.type == "paragraph":
-            code = _flat(following) if following and following.type == "fence" else ""
-            if (title := _as_heading(_flat(node))) and (title_kind(title) or not code):
-                kind = title_kind(title) or section
-                continue
-            yield from _paragraph(node, kind, code)
-        elif node.type in _LISTS:
-            for item in node.children:
-                yield from _item(item, kind)
-            kind = section
-        elif node.type == "blockquote":
-            yield from _body(node.children, kind)
-        elif node.type == "table" and kind:
-            rows = (row for part in node.children[1:] for row in part.children)
-            yield from (_Found(kind, _flat(row), _start(row)) for row in rows)
-
-
-def _item(item: SyntaxTreeNode, kind: NoteKind | None) -> Iterator[_Found]:
-    text = _flat(item)
-    if not text:
+def _notes(block: Block, kind: NoteKind | None, lead: str) -> Iterator[_Note]:
+    if _is_left_out(block):
         return
-    if box := _BOX.match(text):
+    if box := _BOX.match(block.text):
         if box[1] == " ":
-            yield _Found("problem", text[box.end() :], _start(item))
+            yield _Note("problem", "", block.text[box.end() :], block.line, block.end)
         return
-    named, rest = _label(text)
-    own = named or kind
-    if own is None or title_kind(_as_heading(_flat(item.children[0])) or ""):
-        yield from _body(item.children, kind)
-    elif not text.startswith("~~"):
-        yield _Found(own, rest, _start(item))
+    own = _own_kind(block, kind)
+    kind = own if own and (kind != "problem" or block.form == "section") else kind
+    if _is_write_up(block, kind) or (kind and _is_one_note(block, own)):
+        yield from _whole(block, kind or "gotcha", lead)
+        return
+    if kind is None and block.form != "section":
+        yield from _sentence_notes(block, lead)
+    if block.children:
+        # Above the first sign of a lesson, only the nearest heading or lead-in names a subject.
+        title = _title(block)
+        if _names_an_occasion(block, kind) and not own and not _REFUSES.search(title):
+            title = ""
+        inherits = (kind and not own) or (kind and block.form != "section") or role_of(block.label)
+        yield from _notes_below(block, kind, passages.headed(lead if inherits else "", title))
 
 
-def _paragraph(node: SyntaxTreeNode, kind: NoteKind | None, code: str) -> Iterator[_Found]:
-    """A label at the start of a line begins a new note, even without a blank line above it."""
-    lines = [" ".join(line.split()) for line in node.children[0].content.split("\n")]
-    lines[-1] = f"{lines[-1]} {code}".rstrip() if lines[-1].endswith(":") else lines[-1]
-    starts = [n for n, line in enumerate(lines) if n == 0 or _label(line)[0]]
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
-        text, first = " ".join(lines[start:end]), _start(node) + start
-        named, rest = _label(text)
-        if own := named or kind:
-            yield _Found(own, rest, first)
-            continue
-        marked, position = "\n".join(lines[start:end]), 0
-        for sentence in _SENTENCE_END.split(text):
-            previous, position = position, text.index(sentence, position)
-            first += marked.count("\n", previous, position)
-            named, rest = _label(sentence)
-            if own := named or sentence_kind(sentence):
-                yield _Found(own, rest, first)
+def _names_an_occasion(block: Block, kind: NoteKind | None) -> bool:
+    """A log's title, or a day's heading above lessons that have their own."""
+    if block.level == 1:
+        return not kind or title_kind(block.text) is not None
+    return bool(block.children[0].level and re.search(r"\d{4}-\d\d", block.text))
+
+
+def _notes_below(block: Block, kind: NoteKind | None, lead: str) -> Iterator[_Note]:
+    children = block.children
+    if kind and block.form == "section" and block.level <= 1:
+        # Prose at the top of a file of lessons says what the file is for.
+        proper = (n for n, each in enumerate(children) if each.form != "paragraph" or each.bold)
+        start = next(proper, 0)
+        children = [b for n, b in enumerate(children) if n >= start or _own_kind(b)]
+    for run in _runs(children):
+        own = _own_kind(run[0], kind) or kind
+        if len(run) > 1 and (own or _cures(run)):
+            yield from _note(own or "gotcha", lead, "", run)
+        else:
+            for child in run:
+                yield from _notes(child, kind, lead)
+
+
+def _runs(blocks: Sequence[Block]) -> list[list[Block]]:
+    """Neighbours that make one note, as a problem and its `Fix:` do."""
+    runs: list[list[Block]] = []
+    roles: set[cues.Role | None] = set()
+    for block in blocks:
+        if not runs or not _goes_on(runs[-1][0], roles, block):
+            runs.append([])
+            roles = set()
+        runs[-1].append(block)
+        roles.add(role_of(block.label))
+    return runs
+
+
+def _goes_on(first: Block, roles: set[cues.Role | None], block: Block) -> bool:
+    if first.level or block.level or _BOX.match(first.text):
+        return False
+    if not (role := role_of(block.label)):
+        return block.form == "code" or cues.leans_back(block.text)
+    if role in ("rule", "story", "gist") and not role_of(first.label):  # these can open a note
+        return False
+    return role not in roles and not (role in ("story", "gist") and "fix" in roles)
+
+
+def _cures(blocks: Sequence[Block]) -> bool:
+    """Whether something went wrong, and then a part says what to do. `fix:` opens a commit."""
+    roles = [role_of(each.label) if not each.label.islower() else None for each in blocks]
+    told = not {"cause", "story"}.isdisjoint(roles)
+    return ("fix" in roles[1:] and roles[0] != "fix") or ("rule" in roles and told)
+
+
+def _is_write_up(block: Block, kind: NoteKind | None) -> bool:
+    """One lesson in labelled parts. Where a label comes twice, there are several."""
+    labels = [each.label for each in block.children if role_of(each.label) in ("rule", "fix")]
+    if not labels or len(set(labels)) < len(labels) or kind == "problem":
+        return False
+    if block.form != "section":
+        return bool(_title(block))
+    is_collection = kind and not _title(block) and block.children[0].form in ("item", "step")
+    return not is_collection and _cures(block.children)
+
+
+def _is_one_note(block: Block, own: NoteKind | None) -> bool:
+    """Whether a block that is known to hold lessons is one, rather than a number of them."""
+    children, title = block.children, _title(block)
+    if not children:
+        return block.form != "section" or len(title.split()) > _TOPIC
+    parts = [each for each in children if role_of(each.label)]
+    if block.level == 1 or any(b.level and not (b.is_label and role_of(b.label)) for b in children):
+        return False
+    if parts and block.level and len({each.label for each in parts}) == len(parts):
+        return bool(title or parts[0].level) or parts[0] is children[0]
+    if not title or (own and block.is_label):
+        return False
+    if not block.level:
+        return True  # a lead-in and its list
+    if all(each.bold for each in children) and len(children) > 1:
+        return False
+    if children[0].form in ("paragraph", "code"):
+        return True
+    fits = len(passages.headed(title, passages.listed(children))) <= passages.ROOM
+    return fits and (len(title.split()) > _TOPIC or children[0].form == "step")
+
+
+def _whole(block: Block, kind: NoteKind, lead: str) -> Iterator[_Note]:
+    if block.form != "section":
+        yield from _note(kind, lead, "", [block])
+        return
+    # A write-up may end with lessons or open problems of their own.
+    beside, body = list[Block](), list[Block]()
+    for each in block.children:
+        is_apart = _own_kind(each, kind) not in (None, "gotcha") and not role_of(each.label)
+        (beside if is_apart else body).append(each)
+    if all(each.form in ("item", "step") and not role_of(each.label) for each in body):
+        body = [Block("paragraph", block.line, passages.listed(body), end=block.last_line)]
+    for note in _note(kind, lead, _title(block), body):
+        yield note._replace(line=block.line if block.text else note.line)
+    for each in beside:
+        yield from _notes(each, None, "")
+
+
+def _note(kind: NoteKind, lead: str, title: str, blocks: Sequence[Block]) -> Iterator[_Note]:
+    found = passages.pieces(blocks)
+    if not found and not title:
+        return
+    body = passages.essence(found, passages.ROOM - len(lead) - len(title))
+    body = cues.without_lead_in(_without_empty_label(body))
+    text = passages.headed(title, body)
+    if len(text) < _SHORTEST or _NOTHING.fullmatch(body or title):
+        return
+    said, pointers = _POINTER.subn("", body or title)
+    if len(content_words(said)) > 2 * bool(pointers):
+        stressed = bool(title) or blocks[0].bold or any(each.role == "rule" for each in found)
+        yield _Note(kind, lead, text, blocks[0].line, blocks[-1].last_line, stressed)
+
+
+def _sentence_notes(block: Block, lead: str) -> Iterator[_Note]:
+    """In prose that nothing marks as a lesson, the sentences that announce one."""
+    for sentence in passages.sentences(block.text):
+        alone = Block("paragraph", block.line_of(sentence), sentence, end=block.end)
+        kind = _own_kind(alone) or cues.sentence_kind(sentence)
+        if kind and not sentence.endswith(":"):
+            notes = _note(kind, lead, "", [alone])
+            yield from (note for note in notes if not cues.leans_back(note.text))

@@ -1,12 +1,106 @@
-"""Notes from logs as problems. One log is enough: its author has already judged it."""
+"""Notes from logs as problems, best first. One log is enough: its author has already judged it."""
 
 from __future__ import annotations
 
-from unreflected_daemon.problems.problem import Problem, problem_of
-from unreflected_daemon.problems.signature import Record
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from unreflected_daemon.evidence import cues, wording
+from unreflected_daemon.evidence.notes import OPEN_PROBLEM
+from unreflected_daemon.evidence.observation import Observation
+from unreflected_daemon.problems.problem import Problem
+from unreflected_daemon.problems.signature import Record, Signature
+
+_SAME_SUBJECT = 0.8  # of two notes' terms; with less, "do" and "don't" may be about two things
+_ONE_OCCASION = re.compile(
+    r"#\d+|\b(?:phase|sprint|PR|plan|task) \d|\d{4}-\d\d-\d\d|\b(?:today|for now|this session)\b",
+    re.IGNORECASE,
+)
+_PAST = re.compile(r"\b(?:was|were|had|did|didn't|would have|(?:I|we) \w+ed)\b", re.IGNORECASE)
+_TERSE = 5  # terms; fewer seldom make sense away from their log
+_SAME_LOG = 0.5  # of a point, for each better lesson from its log, so that one log is not all ten
+
+
+def statement(notes: Sequence[Observation]) -> Observation:
+    """The newest wording that states the rule: a later log may correct an earlier one."""
+    return next((n for n in reversed(notes) if not cues.only_tells_a_slip(n.text)), notes[-1])
+
+
+def is_open(problem: Problem) -> bool:
+    return problem.observations[-1].means == OPEN_PROBLEM
+
+
+def worth(note: Observation) -> int:
+    """Points for what makes a rule, less points for what makes a diary."""
+    signs = (
+        (2, cues.directs(note.text)),
+        (1, note.marked),
+        (1, "`" in note.text),
+        (-1, note.means == "decision"),
+        (-1, len(note.terms) < _TERSE),
+        (-1, _PAST.search(note.text) is not None),
+        (-1, _ONE_OCCASION.search(note.text) is not None),
+        (-2, "would have helped" in note.text.lower()),
+    )
+    return sum(points for points, shown in signs if shown)
 
 
 def lesson_problems(record: Record) -> list[Problem]:
-    """Those in the most logs first, then the newest."""
-    problems = [problem_of(record, "note", each) for each in record.worded_groups("note")]
-    return sorted(problems, key=lambda p: (-len(p.sessions), -(p.observations[-1].at or 0)))
+    """They are many and few are shown, so `exposed` is left for `problem_of` to count."""
+    problems = [
+        Problem(
+            name=" ".join(signature.wordings[0]),
+            form="note",
+            signature=signature,
+            observations=tuple(record.hits(signature)),
+            exposed=(),
+        )
+        for signature in record.worded_groups("note")
+    ]
+    stated = [
+        each
+        for each in problems
+        if is_open(each) or not cues.only_tells_a_slip(statement(each.observations).text)
+    ]
+    return _ranked(_newest_word(stated, record))
+
+
+def _newest_word(problems: list[Problem], record: Record) -> list[Problem]:
+    """Of two lessons that contradict each other, only the newer, which is marked as contested."""
+    holder = {note.terms: each for each in problems for note in each.observations}
+    order = {note: number for number, note in enumerate(record.of_sort("note"))}
+    overruled, contested = set(), set()
+    for problem in problems:
+        own = statement(problem.observations)
+        if is_open(problem) or not any(term[0] == "!" for term in own.terms):
+            continue
+        for note in record.hits(Signature("note", wordings=(tuple(wording.opposite(own.terms)),))):
+            other = holder.get(note.terms, problem)
+            if other is not problem and wording.overlap(own.terms, note.terms) >= _SAME_SUBJECT:
+                older, newer = sorted((problem, other), key=lambda p: order[p.observations[-1]])
+                overruled.add(older.name)
+                contested.add(newer.name)
+    return [
+        replace(each, contested=each.name in contested)
+        for each in problems
+        if each.name not in overruled
+    ]
+
+
+def _ranked(problems: list[Problem]) -> list[Problem]:
+    """Those in the most logs, then the worthiest, then the newest. Open problems only by age."""
+    notes = {each.name: statement(each.observations) for each in problems}
+    points = {p.name: 0.0 if is_open(p) else float(worth(notes[p.name])) for p in problems}
+
+    def rank(problem: Problem) -> tuple[float, ...]:
+        return -len(problem.sessions), -points[problem.name], -(notes[problem.name].at or 0)
+
+    better = Counter[str]()
+    for problem in sorted((each for each in problems if not is_open(each)), key=rank):
+        log = notes[problem.name].session
+        points[problem.name] -= _SAME_LOG * better[log]
+        better[log] += 1
+    return sorted(problems, key=rank)

@@ -61,6 +61,7 @@ class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
     exposed: tuple[tuple[str, float | None], ...]  # each session that could have met it, and when
     cure: Cure | None = None
     doubt: Doubt | None = None
+    contested: bool = False  # an older log says the opposite
 
     @property
     def sessions(self) -> set[str]:

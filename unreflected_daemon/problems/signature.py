@@ -8,9 +8,11 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
+from unreflected_daemon.evidence import wording
 from unreflected_daemon.evidence.observation import Observation, Observed, Run, Sort
 
 Terms = frozenset[str]
@@ -33,7 +35,8 @@ class Signature(Struct, frozen=True, omit_defaults=True):
         if not set(self.keys).isdisjoint(observation.keys):
             return True
         worded = observation.sort == self.sort and bool(observation.terms)
-        return worded and any(alike(frozenset(each), observation.terms) for each in self.wordings)
+        same = wording.agree if self.sort == "note" else alike
+        return worded and any(same(frozenset(each), observation.terms) for each in self.wordings)
 
 
 def sessions_of(observations: Iterable[Observation]) -> set[str]:
@@ -59,19 +62,29 @@ class Record:
     def of_sort(self, sort: Sort) -> list[Observation]:
         return [each for each in self._all if each.sort == sort]
 
-    def _near(self, terms: Terms) -> Iterable[int]:
+    def _near(self, terms: Terms, sort: Sort) -> Iterable[int]:
         """Those that may be like these terms, at a cost that does not grow with the history."""
-        rare = (holders for term in terms if len(holders := self._holders[term]) <= _COMMON)
-        shared = Counter(number for holders in rare for number in holders)
-        return (*self._holders[terms], *shared)
+        rare = [holders for term in terms if len(holders := self._holders[term]) <= _COMMON]
+        shared = Counter(chain.from_iterable(rare))
+        # Notes are long, and one rare term in common is chance.
+        least = min(len(rare) // 2, wording.FEWEST_SHARED) if sort == "note" else 1
+        return (*self._holders[terms], *(n for n, count in shared.items() if count >= least))
 
     def hits(self, signature: Signature) -> list[Observation]:
         numbers = {number for key in signature.keys for number in self._holders[key]}
-        numbers.update(n for each in signature.wordings for n in self._near(frozenset(each)))
+        for each in signature.wordings:
+            numbers.update(self._near(frozenset(each), signature.sort))
         return [self._all[n] for n in sorted(numbers) if signature.covers(self._all[n])]
 
     def exposed(self, signature: Signature, hit: set[str]) -> list[Observed]:
         """The sessions that met the problem, or could have."""
+        if signature.sort == "note":  # a log that holds half of a lesson's words is on its subject
+            subjects = [wording.subject(frozenset(each)) for each in signature.wordings]
+            return [
+                log
+                for log in self.observed
+                if log.id in hit or any(2 * len(s & log.occasions) >= len(s) for s in subjects)
+            ]
         wanted = set(signature.occasions)
         return [
             each

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
-from markdown_it.tree import SyntaxTreeNode
+from markdown_it.token import Token
 
 from unreflected_daemon.support.files import with_line_feeds
 from unreflected_daemon.support.generated import generated_parts
@@ -59,10 +59,14 @@ def _source(lines: list[str]) -> str:
     return "\n".join([""] * skipped + lines[skipped:])
 
 
-def parse(text: str) -> SyntaxTreeNode:
-    """The tree of blocks, without front matter. Inline text stays as it was written."""
-    parser = MarkdownIt("commonmark").enable("table").disable("inline")
-    return SyntaxTreeNode(parser.parse(_source(line_texts(text))))
+@functools.cache
+def _block_parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").enable("table").disable("inline")
+
+
+def tokens_of(text: str) -> list[Token]:
+    """The blocks' tokens, without front matter. Inline text stays as it was written."""
+    return _block_parser().parse(_source(line_texts(text)))
 
 
 def _whole_list(state: StateBlock, start: int, last: int, silent: bool) -> bool:

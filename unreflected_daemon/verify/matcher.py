@@ -9,10 +9,10 @@ from typing import Literal
 from msgspec import Struct
 
 from unreflected_daemon.evidence.observation import EDITED
+from unreflected_daemon.evidence.wording import note_terms
 from unreflected_daemon.problems.signature import Signature
 from unreflected_daemon.sessions.model import Event, Primitive, Prompt, Reply, Session, ToolCall
 from unreflected_daemon.support.marks import GUARD_MARK
-from unreflected_daemon.support.words import signed_terms
 from unreflected_daemon.verify.verdict import Exposure
 
 
@@ -90,7 +90,7 @@ def exposures(matcher: Matcher, sessions: Iterable[Session]) -> list[Exposure]:
 def as_signature(kind: str, title: str, wordings: tuple[str, ...]) -> Signature | None:
     """For a lesson, which has no matcher; and a skipped check, whose matcher hits its being run."""
     if wordings:
-        terms = (tuple(sorted(signed_terms(text))) for text in wordings)
+        terms = (tuple(sorted(note_terms(text))) for text in wordings)
         return Signature("note", wordings=tuple(terms))
     if kind == "invariant" and (check := re.search("`([^`]+)`", title)):
         return Signature("skipped", (f"skipped:{check[1]}",), occasions=(EDITED,))

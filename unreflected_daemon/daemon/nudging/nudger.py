@@ -10,7 +10,9 @@ import time
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
+from unreflected_daemon.backlog.names import log_path
 from unreflected_daemon.backlog.status import Status, add_warnings
+from unreflected_daemon.backlog.subject import subject_of
 from unreflected_daemon.daemon.nudging import policy
 from unreflected_daemon.daemon.nudging.desktop import Desktop, Undelivered
 from unreflected_daemon.daemon.nudging.memory import MemoryFile
@@ -34,6 +36,14 @@ log = logging.getLogger(__name__)
 STEADY = 1.0
 _FIRST_RETRY, _LONGEST_RETRY = 1.0, 2 * MINUTE
 _FAREWELL = 1.0
+
+
+def _with_subject(topic: Topic) -> Topic:
+    """Logs are opened only now that they are to be spoken of."""
+    if topic.news:
+        return topic
+    newest = max(topic.items, key=lambda name: (topic.items[name], name))
+    return topic._replace(about=subject_of(log_path(topic.project, newest)))
 
 
 class Nudger:
@@ -118,7 +128,7 @@ class Nudger:
         self._task.add_done_callback(lambda _: self._wake())
 
     async def _deliver(self, topics: Sequence[Topic]) -> None:
-        message = compose(topics, time.time())
+        message = compose(list(map(_with_subject, topics)), time.time())
         buttons = {
             "Open": lambda: open_on_desktop(message.opens),
             "Snooze 1 day": lambda: self._snooze(topics),

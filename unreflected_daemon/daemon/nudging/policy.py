@@ -34,6 +34,7 @@ class Topic(NamedTuple):
     news: News | None = None  # needs no threshold or settling, and gets no reminder
     not_before: float = 0.0
     snoozed_until: float = 0.0
+    about: str = ""  # the subject of its newest log
 
 
 class Memory(NamedTuple):

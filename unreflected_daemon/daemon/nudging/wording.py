@@ -40,6 +40,8 @@ def compose(topics: Sequence[Topic], now: float) -> Message:
             age = describe_duration(now - min(topic.items.values()))
             oldest = "the oldest " if len(topic.items) > 1 else ""
             said = f"{plural(len(topic.items), 'log')}, {oldest}{age} old"
+            if topic.about:
+                said += f"{'; the newest' if oldest else ''}: “{topic.about}”"
         lines.append(f"{names[topic.project]}: {inert(said)}")
         lines += map(inert, topic.news.more if topic.news else ())
     if rest := ordered[_MOST_LINES:]:

@@ -1,0 +1,183 @@
+"""A log as its reader sees it: each heading, lead-in or item with all that belongs to it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from typing import Literal
+
+from markdown_it.token import Token
+
+from unreflected_daemon.support.markdown import tokens_of
+
+Form = Literal["section", "paragraph", "item", "step", "code"]
+_LABEL = re.compile(r"[^\w`]{0,6}([^\W_](?:(?!\. )[^:：`]){0,40})(?::(?:\s+|$)|：)(.*)")
+_BOLD_LABEL = re.compile(r"\W{0,3}\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])")
+_BOLD_LINE = re.compile(r"[^\w*]{0,3}\*\*[^*]{1,120}(?<![:：])\*\*")
+_MARKUP = re.compile(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])|^>\s*|\[![A-Z]+\]")
+_FORBIDS_BELOW = re.compile(
+    r"\b(?:not|never|avoid|don['’]t)\b[^.]{0,60}\b(?:following|below|these)\b[^.]{0,60}\.$"
+    r"|\b(?:following|below|these)\b[^.]{0,60}\b(?:not|never|avoid|wrong|rejected)\b[^.]{0,60}\.$",
+    re.IGNORECASE,
+)
+_SHELLS = ("sh", "bash", "zsh", "shell")
+_MOST_COMMANDS = 4
+_LONGEST = 4000  # characters of a paragraph that are read; far more than a note may have
+_BELOW_HEADINGS = 7  # the level of a bold line that stands for a heading
+
+
+@dataclass(eq=False)
+class Block:
+    form: Form
+    line: int  # from 0
+    text: str = ""  # its own words, on one line and without emphasis
+    children: list[Block] = field(default_factory=list)
+    bold: bool = False  # it opens in bold, as a title or a label does
+    level: int = 0  # of a section
+    end: int = 0  # after its own words
+    written: Sequence[str] = ()  # their lines
+
+    @property
+    def last_line(self) -> int:
+        """From 1."""
+        return self.children[-1].last_line if self.children else self.end
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it only names what follows: `## Fix`, but not `## Fix: flush it`."""
+        label, rest = split_label(self.text)
+        return not rest if label else self.form == "section"
+
+    def line_of(self, words: str) -> int:
+        """The line on which these of its words begin."""
+        lengths = accumulate(len(_plain(line)) + 1 for line in self.written)
+        return self.line + bisect(list(lengths), self.text.find(words))
+
+    @cached_property
+    def label(self) -> str:
+        """The `Fix` of `Fix: flush it`. A heading is its own label, and `Fix 2` is `Fix`."""
+        label = split_label(self.text)[0] or (self.text if self.form == "section" else "")
+        return label.rstrip("0123456789# ")
+
+
+def split_label(text: str) -> tuple[str, str]:
+    match = _LABEL.fullmatch(text)
+    return (match[1], match[2]) if match else ("", text)
+
+
+def outline(text: str) -> Block:
+    """The whole log, as a section without a heading."""
+    open_sections = [Block("section", 0)]
+    for block in _blocks(tokens_of(text)):
+        while block.level and open_sections[-1].level >= block.level:
+            open_sections.pop()
+        open_sections[-1].children.append(block)
+        if block.level:
+            open_sections.append(block)
+    return open_sections[0]
+
+
+def _blocks(tokens: list[Token]) -> list[Block]:
+    """The outermost ones, in order. Items hold their content; sections do not yet."""
+    holders, columns = [Block("section", 0)], list[str]()
+    for at, token in enumerate(tokens):
+        siblings, line = holders[-1].children, token.map[0] if token.map else 0
+        if token.type == "heading_open" and len(holders) == 1:
+            siblings.append(_block("section", line, [tokens[at + 1].content], int(token.tag[1])))
+        elif token.type == "paragraph_open":
+            siblings += _paragraphs(line, tokens[at + 1].content, len(holders) == 1)
+        elif token.type == "list_item_open":
+            holders.append(Block("step" if token.info else "item", line, end=line + 1))
+        elif token.type == "list_item_close":
+            item = _with_own_words(holders.pop())
+            holders[-1].children.append(item)
+        elif token.type in ("fence", "code_block"):
+            siblings.append(Block("code", line, _as_spans(token), end=line + 1))
+        elif token.type == "thead_open":
+            columns = _cells(tokens, at)
+        elif token.type == "tr_open" and tokens[at + 1].type == "td_open":
+            cells = zip(columns, _cells(tokens, at), strict=True)
+            row = "; ".join(f"{name}: {cell}" for name, cell in cells if cell)
+            siblings.append(_block("item", line, [row]))
+    return _under_lead_ins(holders[0].children)
+
+
+def _block(form: Form, line: int, lines: list[str], level: int = 0) -> Block:
+    text = " ".join(lines)
+    if len(text) > _LONGEST:
+        text = text[: text.rfind(". ", 0, _LONGEST) + 1]
+    return Block(form, line, _plain(text), [], "**" in text[:5], level, line + len(lines), lines)
+
+
+def _plain(text: str) -> str:
+    return _MARKUP.sub(lambda found: found[1] or "", " ".join(text.split())).strip()
+
+
+def _paragraphs(first: int, content: str, outermost: bool) -> list[Block]:
+    """A label at the start of a line begins a new one, even without a blank line above it."""
+    lines = [line.strip() for line in content.split("\n")]
+    starts = [0]
+    for number, line in enumerate(lines[1:], 1):
+        closed = lines[number - 1].endswith((".", "。")) or split_label(lines[number - 1])[0]
+        plain = closed and not line[:1].islower() and 0 < len(split_label(line)[0].split()) <= 3
+        if plain or _BOLD_LABEL.match(line) or _BOLD_LINE.fullmatch(lines[number - 1]):
+            starts.append(number)
+    return [
+        _block("section", first + start, lines[start:end], _BELOW_HEADINGS)
+        if outermost and end == start + 1 and _BOLD_LINE.fullmatch(lines[start])
+        else _block("paragraph", first + start, lines[start:end])
+        for start, end in zip(starts, [*starts[1:], len(lines)], strict=True)
+    ]
+
+
+def _cells(tokens: list[Token], start: int) -> list[str]:
+    end = next(at for at in range(start, len(tokens)) if tokens[at].type == "tr_close")
+    return [token.content for token in tokens[start:end] if token.type == "inline"]
+
+
+def _as_spans(code: Token) -> str:
+    """A line of code or a few commands, for use in a sentence. Empty if it is more than that."""
+    lines = re.sub(r"\s*\\\n\s*", " ", code.content).split("\n")
+    lines = [line.strip() for line in lines if line.strip()]
+    fits = len(lines) == 1 or (len(lines) <= _MOST_COMMANDS and code.info in _SHELLS)
+    if not fits or "`" in code.content or any(line.startswith(("#", "//")) for line in lines):
+        return ""
+    return ", then ".join(f"`{line}`" for line in lines)
+
+
+def _with_own_words(item: Block) -> Block:
+    if item.children and item.children[0].form == "paragraph":
+        own = item.children.pop(0)
+        item.text, item.bold, item.end, item.written = own.text, own.bold, own.end, own.written
+    _, *item.children = _under_lead_ins([item, *item.children], holder=item)
+    return item
+
+
+def _under_lead_ins(blocks: list[Block], holder: Block | None = None) -> list[Block]:
+    """A paragraph that ends in a colon takes the list or the code after it; a bare label, prose."""
+    kept: list[Block] = []
+    for block in blocks:
+        last = kept[-1] if kept else None
+        if last and block.form == "item" and _FORBIDS_BELOW.search(last.text[-200:]):
+            last.text = f"{last.text[:-1]}:" if last.form == "paragraph" else last.text
+        leads = last is not None and not last.level and last.text.endswith((":", "："))
+        if last and leads and block.form == "code" and not last.children:
+            last.text = f"{last.text} {block.text}".rstrip()
+        elif last and leads and last is not holder and _follows(last, block):
+            last.children.append(block)
+        elif block.form != "code" or block.text:
+            kept.append(block)
+    return kept
+
+
+def _follows(lead_in: Block, block: Block) -> bool:
+    if lead_in.form != "paragraph":
+        return False
+    if block.form == "paragraph":
+        return not (lead_in.children or block.label or not lead_in.is_label)
+    listed = block.form in ("item", "step")
+    return listed and all(each.form == block.form for each in lead_in.children[-1:])
