@@ -105,6 +105,11 @@ def texts(text, name="a.md"):
             "## Mistakes\n### Git\n- Push to main\n- Squash the merge",
             ["Mistakes: Git: Push to main", "Mistakes: Git: Squash the merge"],
         ),
+        ("## Lessons\n### ❌ Use npm\nIt is quick.", ["❌ Use npm: It is quick."]),
+        (
+            "## Lessons\n| # | Date | Mistake | Rule |\n|-|-|-|-|\n| 1 | May | Push it | Branch |",
+            ["Mistake: Push it; Rule: Branch"],
+        ),
         ("Bad advice that we got:\n- Always cache", ["Bad advice that we got: Always cache"]),
         ("Always cache prices. But not at night.", ["Always cache prices. But not at night."]),
     ],
@@ -126,7 +131,7 @@ def test_what_turns_a_meaning_round_stays_with_it(text, expected):
         ),
         (
             "## Gotchas\n- Problem: slow\n- Fix: index it\n- Problem: stale\n- Fix: flush it",
-            ["slow. Fix: index it", "stale. Fix: flush it"],
+            ["Problem: slow. Fix: index it", "Problem: stale. Fix: flush it"],
         ),
         (
             "# Trust cwd\n## Context\nWe did not.\n## Guidance\nSet `cwd`.\n## Related\n- a.md",

@@ -47,13 +47,13 @@ _ROLES: dict[Role, str] = {
     ),
     "fix": (
         r"(?:suggested |working )?(?:fix|solution)(?: applied)?|resolution|workaround|correction"
-        r"|(?:correct|right|better)(?: approach| pattern| way)?|what worked|do"
+        r"|(?:correct|right|good|better)(?: approach| pattern| way)?|what worked|do"
         r"|lösung|solución|solução|解决(?:方案|方法)?|修复|解決策?"
     ),
     "gist": r"summary|tl dr|in short",
     "cause": r"(?:root )?cause|ursache|causa|原因|根因",
     "story": (
-        r"problem|issue|bug|error|symptoms?|mistake|wrong|what (?:happened|went wrong)|context"
+        r"problem|issue|bug|error|symptoms?|mistake|wrong|bad|what (?:happened|went wrong)|context"
         r"|situation|trigger|pattern|background|problème|problema|问题|問題|现象"
     ),
     "detail": (
@@ -62,7 +62,7 @@ _ROLES: dict[Role, str] = {
     ),
     "aside": (
         r"(?:related |affected |relevant )?files?(?: \w+ed)?|related(?: \w+)?|references?|see also"
-        r"|links|sources?|metadata|tags|date|logged|priority|severity|status|area|category|commits?"
+        r"|links|sources?|metadata|id|tags|date|logged|priority|severity|status|area|category|commits?"
         r"|examples?(?: .*)?|evidence|verification|(?:\w+ )?(?:prompt|template|format)"
         r"|how to use(?: .*)?|(?:table of )?contents|last updated"
     ),

@@ -30,6 +30,7 @@ _NUMBERING = re.compile(
     r"\[[A-Z]+-[\w-]+\](?: \S+$)?|[\[(]?\d{4}-\d\d(?:-\d\d)?[\])]?"
     r"|\b\d\d?:\d\d\b(?: ?[A-Z]{2,4}\b)?|^(?:[A-Z]{1,4}-?)?\d+[a-z]?(?:[.):]| [-–—])(?!\d)"
 )
+_ORNAMENT = re.compile(r"^[^\w`\"'(\[.❌🚫⛔✗]+|[^\w`\"')\].?!❌🚫⛔✗]+$")  # a cross says no
 _WITHDRAWN = re.compile(r"~~|.*\b(?:superseded|obsolete|retracted|wont.?fix)\b", re.IGNORECASE)
 _REFUSES = re.compile(
     r"\b(?:not(?: to)?(?: do)?|never|avoid|don['’]ts?|rejected|mistakes)\W*$", re.I
@@ -41,6 +42,7 @@ _THIS_MACHINE = re.compile(
 )
 _SHORTEST, _LONGEST_QUOTE = 10, 400  # characters
 _TITLE_LABEL, _LABEL = 2, 4  # words; with more, a cue is only a part of what is said
+_LIST = 3  # items; after a paragraph, so many are notes of their own and do not just explain it
 _TOPIC = 3  # words; a longer heading makes a claim, which the items below it explain
 
 
@@ -104,14 +106,15 @@ def _title(block: Block) -> str:
     """What a heading or a lead-in adds to the notes below it."""
     text = block.text
     if block.form == "section":
-        text = re.sub(r"^[^\w`\"'(\[.]+|[^\w`\"')\].?!]+$", "", _NUMBERING.sub("", text))
+        text = _ORNAMENT.sub("", _NUMBERING.sub("", text))
     text = _without_empty_label(text)
     return "" if says_nothing(text) else text
 
 
 def _without_empty_label(text: str) -> str:
     label, rest = split_label(text)
-    return rest if re.search(r"[^\W\d]", label) and says_nothing(label) else text
+    is_empty = re.search(r"[^\W\d]", label) and says_nothing(label) and role_of(label) != "story"
+    return rest if is_empty else text
 
 
 def _own_kind(block: Block, outer: NoteKind | None = None) -> NoteKind | None:
@@ -235,9 +238,9 @@ def _is_one_note(block: Block, own: NoteKind | None) -> bool:
         return True  # a lead-in and its list
     if all(each.bold for each in children) and len(children) > 1:
         return False
-    if children[0].form in ("paragraph", "code"):
-        return True
     fits = len(passages.headed(title, passages.listed(children))) <= passages.ROOM
+    if children[0].form in ("paragraph", "code"):
+        return fits or sum(each.form == "item" for each in children) < _LIST
     return fits and (len(title.split()) > _TOPIC or children[0].form == "step")
 
 

@@ -12,6 +12,7 @@ from typing import Literal
 
 from markdown_it.token import Token
 
+from unreflected_daemon.evidence.cues import role_of
 from unreflected_daemon.support.markdown import tokens_of
 
 Form = Literal["section", "paragraph", "item", "step", "code"]
@@ -101,7 +102,8 @@ def _blocks(tokens: list[Token]) -> list[Block]:
             columns = _cells(tokens, at)
         elif token.type == "tr_open" and tokens[at + 1].type == "td_open":
             cells = zip(columns, _cells(tokens, at), strict=True)
-            row = "; ".join(f"{name}: {cell}" for name, cell in cells if cell)
+            told = ((name, cell) for name, cell in cells if cell and _tells(name))
+            row = "; ".join(f"{name}: {cell}" for name, cell in told)
             siblings.append(_block("item", line, [row]))
     return _under_lead_ins(holders[0].children)
 
@@ -132,6 +134,10 @@ def _paragraphs(first: int, content: str, outermost: bool) -> list[Block]:
         else _block("paragraph", first + start, lines[start:end])
         for start, end in zip(starts, [*starts[1:], len(lines)], strict=True)
     ]
+
+
+def _tells(column: str) -> bool:
+    return any(map(str.isalpha, column)) and role_of(column) != "aside"
 
 
 def _cells(tokens: list[Token], start: int) -> list[str]:
