@@ -26,7 +26,7 @@ class Cite(Struct, frozen=True, omit_defaults=True):
 Cites = Annotated[tuple[Cite, ...], Meta(min_length=1, max_length=300)]
 
 
-class Edit(Struct, frozen=True, omit_defaults=True):
+class Amendment(Struct, frozen=True, omit_defaults=True):
     path: Line
     section: Text | None = None
     old: Text | None = None
@@ -49,7 +49,7 @@ class Hook(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 class Remedy(Struct, frozen=True, omit_defaults=True):
     artifact: Artifact
     why: Prose
-    changes: Annotated[tuple[Edit, ...], Meta(max_length=8)] = ()
+    changes: Annotated[tuple[Amendment, ...], Meta(max_length=8)] = ()
     hook: Hook | None = None
 
 

@@ -44,7 +44,7 @@ _FAILURES = """\
 Quote a group's message from two of its sessions, and code counts the rest."""
 
 
-class Item(NamedTuple):
+class Chapter(NamedTuple):
     """A session or a log."""
 
     name: str
@@ -171,19 +171,19 @@ class Briefing:
         opening = _FOR_FINDINGS + _FOR_INSTRUCTIONS + _FOR_SKILLS + _FOR_FAILURES
         return int(self._spare * (1 - opening))
 
-    def items(self) -> Iterator[Item]:
+    def items(self) -> Iterator[Chapter]:
         if self.unit == "log":
             logs = {log.name: log for log in self._subject.logs}
             for log in (logs[name] for name in self.names if name in logs):
                 heading = f"## Log {os.path.relpath(log.path, self._subject.folder)}, {day(log.at)}"
                 lines = (f"| {line}" for line in log.text.split("\n") if line.strip())
-                yield Item(log.name, [heading, *lines])
+                yield Chapter(log.name, [heading, *lines])
             return
         reteller = retelling.Reteller(self._analysis.problems, self._tags)
         summaries = [each for each in self._subject.part.summaries if each.id in self._tags]
         for start in range(0, len(summaries), _LOADED_AT_ONCE):
             for each in self._subject.history.load(summaries[start : start + _LOADED_AT_ONCE]):
-                yield Item(each.id, reteller.lines(each, self._analysis.by_id[each.id]))
+                yield Chapter(each.id, reteller.lines(each, self._analysis.by_id[each.id]))
 
     def reading(self, covered: Collection[str], watched: frozenset[str]) -> Reading:
         revisions = self._subject.revisions(self.unit)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from unreflected_daemon.advice.answer import parse
 from unreflected_daemon.advice.pages import ROOM
-from unreflected_daemon.app.briefing import MOST_PAGES, Briefing, Item
+from unreflected_daemon.app.briefing import MOST_PAGES, Briefing, Chapter
 from unreflected_daemon.app.proposals import load_shelves, shelf_of
-from unreflected_daemon.app.proposing import Outcome, take_answer
+from unreflected_daemon.app.proposing import Ruling, take_answer
 from unreflected_daemon.app.reading import Reading, Subject
 from unreflected_daemon.llm.errors import BadAnswer, ModelError
 from unreflected_daemon.llm.recipient import Recipient
@@ -25,13 +25,13 @@ say. Leave out any that cannot honestly be mended.
 """
 
 
-class Part(NamedTuple):
+class Instalment(NamedTuple):
     blocks: list[str]
     names: list[str]  # the sessions or logs that it tells of
     ended: list[str]  # those that end in it
 
 
-def _pieces(item: Item, room: int) -> Iterator[str]:
+def _pieces(item: Chapter, room: int) -> Iterator[str]:
     """Each under the item's heading."""
     heading = piece = cut(item.lines[0], room // 4)
     most = room - size(heading) - 1
@@ -44,14 +44,14 @@ def _pieces(item: Item, room: int) -> Iterator[str]:
     yield piece
 
 
-def _parts(briefing: Briefing) -> list[Part]:
+def _parts(briefing: Briefing) -> list[Instalment]:
     """About as much in all as the longest printed brief. The next run goes on from there."""
-    parts: list[Part] = []
+    parts: list[Instalment] = []
     left, total = 0, 0
     for item in briefing.items():
         for piece in _pieces(item, briefing.item_room):
             if size(piece) > left:
-                parts.append(Part([], [], []))
+                parts.append(Instalment([], [], []))
                 left = briefing.item_room
             parts[-1].blocks.append(piece)
             parts[-1].names.append(item.name)
@@ -62,7 +62,7 @@ def _parts(briefing: Briefing) -> list[Part]:
     return parts
 
 
-def _complaint(outcome: Outcome) -> str:
+def _complaint(outcome: Ruling) -> str:
     return _MEND + "\n".join(
         json.dumps(each.item, ensure_ascii=False)
         + "".join(f"\n- {reason.message}" for reason in each.reasons)
@@ -81,7 +81,7 @@ class Consultation:
             raise ModelError("the model's context is too small for a brief", advice="raise context")
         self._task, self._parts = whole.task, _parts(whole)
 
-    def _prompt(self, part: Part) -> tuple[str, Reading]:
+    def _prompt(self, part: Instalment) -> tuple[str, Reading]:
         """Made anew for each part, so that it lists what the earlier ones found."""
         briefing = Briefing(self._subject, self._unit, part.names, self._model.capacity)
         opening, watched = briefing.opening()
@@ -90,7 +90,7 @@ class Consultation:
     def prompts(self) -> list[str]:
         return [self._prompt(part)[0] for part in self._parts]
 
-    def _take(self, prompt: str, reading: Reading) -> Outcome | str:
+    def _take(self, prompt: str, reading: Reading) -> Ruling | str:
         """Or why the answer cannot be read."""
         try:
             answer = parse(self._model.ask(prompt))
@@ -98,7 +98,7 @@ class Consultation:
             return str(error)
         return take_answer(answer, self._subject, reading)
 
-    def _ask(self, part: Part, say: Callable[[str], None]) -> Outcome:
+    def _ask(self, part: Instalment, say: Callable[[str], None]) -> Ruling:
         prompt, reading = self._prompt(part)
         first = self._take(prompt, reading)
         if isinstance(first, str):
@@ -119,7 +119,7 @@ class Consultation:
             return second
         if isinstance(second, str):
             return first
-        return Outcome(first.accepted + second.accepted, second.rejected)
+        return Ruling(first.accepted + second.accepted, second.rejected)
 
     def run(self, say: Callable[[str], None]) -> Iterator[Notice]:
         """What was accepted before a `ModelError` stays, and the next run goes on from there."""

@@ -50,7 +50,7 @@ class Rejected(NamedTuple):
     item: Any  # as it was given
 
 
-class Outcome(NamedTuple):
+class Ruling(NamedTuple):
     accepted: list[Taken]
     rejected: list[Rejected]
 
@@ -197,8 +197,8 @@ class _Examiner:
         one = self._counted(replace(known.claim, replaces=None), unit, cites, known)
         return self._keep(replace(one, claim=known.claim), unit)
 
-    def examine(self, answer: Answer) -> Outcome:
-        outcome = Outcome([], [])
+    def examine(self, answer: Answer) -> Ruling:
+        outcome = Ruling([], [])
         for take, items in ((self.propose, answer.proposals), (self.recur, answer.again)):
             for number, item in enumerate(items, 1):
                 given = item if isinstance(item, dict) else {}
@@ -221,7 +221,7 @@ def _note_watched(shelf: Shelf, reading: Reading) -> None:
 
 def take_answer(
     answer: Answer, subject: Subject, reading: Reading | None, *, dry_run: bool = False
-) -> Outcome:
+) -> Ruling:
     """`reading` is the brief that was answered. It counts toward verdicts once nothing is
     rejected, since what was rejected may have been a recurrence."""
     subject.analysis("session")  # which may take long, so not under the lock

@@ -7,7 +7,7 @@ import shlex
 import sys
 
 from unreflected_daemon.advice.answer import Answer, parse
-from unreflected_daemon.app.proposing import Outcome, take_answer
+from unreflected_daemon.app.proposing import Ruling, take_answer
 from unreflected_daemon.app.reading import Subject, printed_reading
 from unreflected_daemon.app.records import Records
 from unreflected_daemon.cli.output import print_json, warn
@@ -38,7 +38,7 @@ def _read(name: str) -> Answer:
         raise UserError(f"{'stdin' if name == '-' else name}: {error}") from None
 
 
-def _document(outcome: Outcome) -> dict[str, object]:
+def _document(outcome: Ruling) -> dict[str, object]:
     return {
         "accepted": [
             {"id": one.id, "title": one.title, "sessions": one.sessions, "untried": one.untried}
@@ -51,7 +51,7 @@ def _document(outcome: Outcome) -> dict[str, object]:
     }
 
 
-def _lines(outcome: Outcome) -> list[str]:
+def _lines(outcome: Ruling) -> list[str]:
     lines = []
     for one in outcome.accepted:
         label = "recurring" if len(one.sessions) > 1 else "isolated"

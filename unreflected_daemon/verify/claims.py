@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
-from unreflected_daemon.advice.answer import Claim, Edit, Hook, Remedy
+from unreflected_daemon.advice.answer import Amendment, Claim, Hook, Remedy
 from unreflected_daemon.advice.proposal import Proposal
 from unreflected_daemon.agents.drafts import Check, CodeChange, Draft, Guard, Mend, Note, Procedure
 from unreflected_daemon.agents.notes import note_files, rule_file
@@ -53,7 +53,7 @@ def _hook(hook: Hook | None, workspace: Workspace) -> Draft:
     return Check(hook.name, hook.command, folder)
 
 
-def _procedure(edit: Edit, skill: str | None, command: str | None, why: str) -> Draft:
+def _procedure(edit: Amendment, skill: str | None, command: str | None, why: str) -> Draft:
     found = _FRONT.fullmatch(edit.draft or "")
     if found is None or edit.old:
         raise _Refused(
@@ -65,7 +65,7 @@ def _procedure(edit: Edit, skill: str | None, command: str | None, why: str) -> 
     return Procedure(name, description, (), why, command=not skill, body=found[2].strip() + "\n")
 
 
-def _mend(edit: Edit, old: str, workspace: Workspace, why: str) -> Draft:
+def _mend(edit: Amendment, old: str, workspace: Workspace, why: str) -> Draft:
     document = workspace.document(workspace.path(edit.path))
     copies = tidy(document.text).count(tidy(old)) if document else 0
     if copies != 1:
@@ -75,7 +75,7 @@ def _mend(edit: Edit, old: str, workspace: Workspace, why: str) -> Draft:
     return Mend(edit.path, 1, old, edit.draft or None, why)
 
 
-def _edit(edit: Edit, remedy: Remedy, workspace: Workspace) -> Draft:
+def _edit(edit: Amendment, remedy: Remedy, workspace: Workspace) -> Draft:
     path, text = _inside(workspace, edit.path), (edit.draft or "").strip("\n")
     if not (text.strip() or edit.old):
         raise _Refused("empty", 'is empty; to remove text, give it as "old"')
