@@ -65,14 +65,14 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     replaces: tuple[str, ...] | None = None
 
 
-class Recurrence(Struct, frozen=True):
+class Sighting(Struct, frozen=True):
     """More evidence for a finding that a model proposed earlier."""
 
     id: str
     evidence: Cites
 
 
-class Answer(Struct, frozen=True):
+class Submission(Struct, frozen=True):
     """Its items are read one by one, so that a malformed one spoils no other."""
 
     proposals: Annotated[list[Any], Meta(max_length=MOST_PROPOSALS)]
@@ -80,13 +80,13 @@ class Answer(Struct, frozen=True):
     version: Literal[1] = 1
 
 
-def parse(text: str) -> Answer:
+def parse(text: str) -> Submission:
     """Raises `ValueError`, saying what to mend. Words or a fence round the JSON are passed over."""
     start = text.find("{", text.find("```json") + 1 if text.lstrip()[:1] != "{" else 0)
     try:
         document, _ = json.JSONDecoder().raw_decode(text, max(start, 0))
         json.dumps(document, ensure_ascii=False).encode()  # half a character cannot be stored
-        return msgspec.convert(document, Answer)
+        return msgspec.convert(document, Submission)
     except msgspec.ValidationError as error:
         raise ValueError(f"is not in the form that the brief gives: {error}") from None
     except (ValueError, RecursionError) as error:

@@ -22,7 +22,7 @@ group above. To see what surrounds an item: `unreflected sessions --show ID --ar
 # Characters. A longer message is mostly a paste, with the person's words at either end.
 _OPENING, _ENDING = 700, 300
 _TASK, _LAST_WORDS, _COMMAND, _ERROR = 300, 260, 130, 200
-_REPEATED = 80  # a longer message that comes again is a preamble, or a template
+_REPEATED, _REMINDER = 240, 80  # a longer message that comes again is a template, and is cut
 _NAMED = 4  # files, and commands, of one turn
 _LONE_FAILURES = 4  # in one session
 _EXAMPLES, _PLACES = 2, 10
@@ -152,7 +152,7 @@ class Reteller:
         words = _message(text)
         self._said[words] += 1
         is_repeat = self._said[words] > 1 and len(words) > _REPEATED
-        return f"{words[:_REPEATED]}… (as before)" if is_repeat else words
+        return f"{words[:_REMINDER]}… (as before)" if is_repeat else words
 
     def lines(self, session: Session, observed: Observed) -> list[str]:
         """A heading, then the items in order."""

@@ -18,7 +18,7 @@ from unreflected_daemon.app import trend
 from unreflected_daemon.app.findings import Assessment
 from unreflected_daemon.app.logs import waiting_logs
 from unreflected_daemon.app.proposals import accepted_for
-from unreflected_daemon.app.reading import Reading, Subject
+from unreflected_daemon.app.reading import Coverage, Subject
 from unreflected_daemon.app.scope import ScopeRequest, choose
 from unreflected_daemon.app.verdicts import FixStatus, fix_verdicts
 from unreflected_daemon.backlog.nearby import count_repository
@@ -185,9 +185,9 @@ class Briefing:
             for each in self._subject.history.load(summaries[start : start + _LOADED_AT_ONCE]):
                 yield Chapter(each.id, reteller.lines(each, self._analysis.by_id[each.id]))
 
-    def reading(self, covered: Collection[str], watched: frozenset[str]) -> Reading:
+    def reading(self, covered: Collection[str], watched: frozenset[str]) -> Coverage:
         revisions = self._subject.revisions(self.unit)
-        return Reading(self.unit, {name: revisions[name] for name in covered}, watched)
+        return Coverage(self.unit, {name: revisions[name] for name in covered}, watched)
 
 
 def sessions_in(subject: Subject, request: ScopeRequest) -> list[str]:
@@ -209,7 +209,7 @@ def logs_in(subject: Subject) -> list[str]:
     return [log.name for log in newest if log.name in waiting.new]
 
 
-def printed_brief(subject: Subject, unit: str, names: list[str]) -> tuple[list[str], Reading]:
+def printed_brief(subject: Subject, unit: str, names: list[str]) -> tuple[list[str], Coverage]:
     """The pages, and what they cover. The oldest items are left out first."""
     briefing = Briefing(subject, unit, names, MOST_PAGES * ROOM)
     (opening, watched), room = briefing.opening(), MOST_PAGES * ROOM

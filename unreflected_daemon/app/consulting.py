@@ -11,7 +11,7 @@ from unreflected_daemon.advice.pages import ROOM
 from unreflected_daemon.app.briefing import MOST_PAGES, Briefing, Chapter
 from unreflected_daemon.app.proposals import load_shelves, shelf_of
 from unreflected_daemon.app.proposing import Ruling, take_answer
-from unreflected_daemon.app.reading import Reading, Subject
+from unreflected_daemon.app.reading import Coverage, Subject
 from unreflected_daemon.llm.errors import BadAnswer, ModelError
 from unreflected_daemon.llm.recipient import Recipient
 from unreflected_daemon.support.errors import Notice
@@ -81,7 +81,7 @@ class Consultation:
             raise ModelError("the model's context is too small for a brief", advice="raise context")
         self._task, self._parts = whole.task, _parts(whole)
 
-    def _prompt(self, part: Instalment) -> tuple[str, Reading]:
+    def _prompt(self, part: Instalment) -> tuple[str, Coverage]:
         """Made anew for each part, so that it lists what the earlier ones found."""
         briefing = Briefing(self._subject, self._unit, part.names, self._model.capacity)
         opening, watched = briefing.opening()
@@ -90,7 +90,7 @@ class Consultation:
     def prompts(self) -> list[str]:
         return [self._prompt(part)[0] for part in self._parts]
 
-    def _take(self, prompt: str, reading: Reading) -> Ruling | str:
+    def _take(self, prompt: str, reading: Coverage) -> Ruling | str:
         """Or why the answer cannot be read."""
         try:
             answer = parse(self._model.ask(prompt))

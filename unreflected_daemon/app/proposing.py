@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from unreflected_daemon.advice.answer import Answer, Cite, Claim, Recurrence
+from unreflected_daemon.advice.answer import Cite, Claim, Sighting, Submission
 from unreflected_daemon.app.findings import Assessment
 from unreflected_daemon.app.proposals import (
     Accepted,
@@ -21,7 +21,7 @@ from unreflected_daemon.app.proposals import (
     open_shelves,
     shelf_of,
 )
-from unreflected_daemon.app.reading import Reading, Subject, digest
+from unreflected_daemon.app.reading import Coverage, Subject, digest
 from unreflected_daemon.evidence.observation import Observation
 from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.problems.signature import sessions_of
@@ -75,7 +75,7 @@ def _is_same(one: Accepted, claim: Claim, cites: list[Observation]) -> bool:
 
 
 class _Examiner:
-    def __init__(self, subject: Subject, shelves: list[Shelf], reading: Reading | None) -> None:
+    def __init__(self, subject: Subject, shelves: list[Shelf], reading: Coverage | None) -> None:
         self._subject, self._shelves, self._reading = subject, shelves, reading
         self._haystack = functools.cache(self._load)
         self._fresh: set[str] = set()  # accepted from this answer
@@ -188,7 +188,7 @@ class _Examiner:
         return self._keep(one, unit, checked.fixes[0].untried if checked.fixes else ())
 
     def recur(self, item: Any) -> Taken:
-        again = msgspec.convert(item, Recurrence)
+        again = msgspec.convert(item, Sighting)
         unit = "log" if again.evidence[0].log else "session"
         known = next((one for one in self._shelf(unit).accepted if one.id == again.id), None)
         if known is None or any(bool(cite.log) != (unit == "log") for cite in again.evidence):
@@ -197,7 +197,7 @@ class _Examiner:
         one = self._counted(replace(known.claim, replaces=None), unit, cites, known)
         return self._keep(replace(one, claim=known.claim), unit)
 
-    def examine(self, answer: Answer) -> Ruling:
+    def examine(self, answer: Submission) -> Ruling:
         outcome = Ruling([], [])
         for take, items in ((self.propose, answer.proposals), (self.recur, answer.again)):
             for number, item in enumerate(items, 1):
@@ -212,7 +212,7 @@ class _Examiner:
         return outcome
 
 
-def _note_watched(shelf: Shelf, reading: Reading) -> None:
+def _note_watched(shelf: Shelf, reading: Coverage) -> None:
     shelf.accepted = [
         replace(each, read=each.read.union(reading.covered)) if each.id in reading.watched else each
         for each in shelf.accepted
@@ -220,7 +220,7 @@ def _note_watched(shelf: Shelf, reading: Reading) -> None:
 
 
 def take_answer(
-    answer: Answer, subject: Subject, reading: Reading | None, *, dry_run: bool = False
+    answer: Submission, subject: Subject, reading: Coverage | None, *, dry_run: bool = False
 ) -> Ruling:
     """`reading` is the brief that was answered. It counts toward verdicts once nothing is
     rejected, since what was rejected may have been a recurrence."""

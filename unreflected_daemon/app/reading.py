@@ -48,7 +48,7 @@ class Subject:
         return {each.id: each.revision for each in self.part.summaries}
 
 
-class Reading(Struct, frozen=True):
+class Coverage(Struct, frozen=True):
     """What one brief covered."""
 
     unit: str
@@ -57,7 +57,7 @@ class Reading(Struct, frozen=True):
 
 
 class _Printed(Struct):
-    reading: Reading
+    reading: Coverage
     at: float
     unseen: set[int]  # its pages that were not printed yet
 
@@ -77,7 +77,7 @@ def _printed(path: str) -> _Printed | None:
     return None
 
 
-def note_printed(subject: Subject, reading: Reading, page: int, pages: Collection[str]) -> None:
+def note_printed(subject: Subject, reading: Coverage, page: int, pages: Collection[str]) -> None:
     """Where it cannot be noted, as in a sandbox, the sessions only stay unread."""
     path = _printed_path(subject)
     with contextlib.suppress(OSError), files.locked(path + ".lock"):
@@ -87,7 +87,7 @@ def note_printed(subject: Subject, reading: Reading, page: int, pages: Collectio
         stored.save(path, msgspec.to_builtins(now), durable=False)
 
 
-def printed_reading(subject: Subject) -> Reading | None:
+def printed_reading(subject: Subject) -> Coverage | None:
     """The brief that an answer is to: the last one, if all its pages were printed lately."""
     last = _printed(_printed_path(subject))
     return last.reading if last and not last.unseen else None

@@ -6,7 +6,7 @@ import argparse
 import shlex
 import sys
 
-from unreflected_daemon.advice.answer import Answer, parse
+from unreflected_daemon.advice.answer import Submission, parse
 from unreflected_daemon.app.proposing import Ruling, take_answer
 from unreflected_daemon.app.reading import Subject, printed_reading
 from unreflected_daemon.app.records import Records
@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def _read(name: str) -> Answer:
+def _read(name: str) -> Submission:
     try:
         if name != "-":
             return parse(files.decode(files.read_bytes(name, ANSWER_BYTES)))
