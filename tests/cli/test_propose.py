@@ -4,18 +4,11 @@ import json
 import pytest
 
 from tests.cli.fix_workspace import FAILING, PASSING, make_project, store_of
-from tests.cli.proposing import RULE, WISHES, answer, fix, nagged, proposal, talk
+from tests.cli.proposing import RULE, WISHES, answer, fix, proposal, talk
 from tests.helpers import write
 from unreflected_daemon.support import files
 
 SKILL = "---\ndescription: Check a page\n---\n1. Run `make test`.\n"
-
-
-@pytest.fixture
-def app(home, monkeypatch):
-    project, evidence = nagged(home)
-    monkeypatch.chdir(project)
-    return project, evidence
 
 
 @pytest.fixture
@@ -40,9 +33,9 @@ def codes(result):
 
 
 def test_an_accepted_proposal_is_a_finding_that_can_be_applied_undone_and_dismissed(
-    app, propose, unreflected, findings
+    owner, propose, unreflected, findings
 ):
-    project, evidence = app
+    project, evidence = owner
     before = (project / "CLAUDE.md").read_text()
     (taken,) = propose(proposal(evidence))["accepted"]
     (found,) = findings()
@@ -60,17 +53,17 @@ def test_an_accepted_proposal_is_a_finding_that_can_be_applied_undone_and_dismis
     assert codes(propose(proposal(evidence, title="In other words"))) == ["settled"]
 
 
-def test_it_is_stored_once_and_a_dry_run_stores_nothing(app, propose, findings):
-    assert propose(proposal(app[1]), flags=["--dry-run"])["accepted"]
+def test_it_is_stored_once_and_a_dry_run_stores_nothing(owner, propose, findings):
+    assert propose(proposal(owner[1]), flags=["--dry-run"])["accepted"]
     assert findings() == []
-    (first,) = propose(proposal(app[1][:1] * 3))["accepted"]
+    (first,) = propose(proposal(owner[1][:1] * 3))["accepted"]
     assert [each["recurring"] for each in findings()] == [False]
-    (second,) = propose(proposal(app[1], title="Worded anew"))["accepted"]
+    (second,) = propose(proposal(owner[1], title="Worded anew"))["accepted"]
     assert (second["id"], len(second["sessions"]), len(findings())) == (first["id"], 3, 1)
 
 
-def test_a_quote_must_be_in_the_session_that_it_names(app, propose):
-    first, second, _ = app[1]
+def test_a_quote_must_be_in_the_session_that_it_names(owner, propose):
+    first, second, _ = owner[1]
     result = propose(
         proposal([first | {"quote": second["quote"]}]),
         proposal([second | {"quote": "you forgot to click on it"}]),
@@ -111,8 +104,8 @@ def hook(**parameters):
         (fix("skill", path="skills/a/SKILL.md", draft=SKILL + "!`date`"), "active_text"),
     ],
 )
-def test_a_fix_is_refused(app, propose, remedy, code):
-    assert codes(propose(proposal(app[1], fix=remedy))) == [code]
+def test_a_fix_is_refused(owner, propose, remedy, code):
+    assert codes(propose(proposal(owner[1], fix=remedy))) == [code]
 
 
 @pytest.mark.parametrize(
@@ -140,8 +133,8 @@ def test_a_fix_is_refused(app, propose, remedy, code):
         ),
     ],
 )
-def test_a_fix_is_made(app, propose, unreflected, remedy, path, holds):
-    project, evidence = app
+def test_a_fix_is_made(owner, propose, unreflected, remedy, path, holds):
+    project, evidence = owner
     (taken,) = propose(proposal(evidence, fix=remedy))["accepted"]
     assert unreflected("fix", "apply", taken["id"], "--yes").code == 0
     text = (project / path).read_text()
@@ -149,9 +142,9 @@ def test_a_fix_is_made(app, propose, unreflected, remedy, path, holds):
     assert all(each.get("old", "\0") not in text for each in remedy.get("changes", ()))
 
 
-def test_a_command_that_never_worked_is_marked_in_the_diff(app, propose, unreflected):
-    draft = "- Run `make test <name>`, then `make e2e`, and not `make all`."
-    (taken,) = propose(proposal(app[1], fix=fix(draft=draft)))["accepted"]
+def test_a_command_that_never_worked_is_marked_in_the_diff(owner, propose, unreflected):
+    draft = "- On `page is not ready`, run `make test <name>`, then `make e2e`, and not `make all`."
+    (taken,) = propose(proposal(owner[1], fix=fix(draft=draft)))["accepted"]
     assert taken["untried"] == ["make e2e"]
     shown = unreflected("fix", "apply", taken["id"], "--dry-run").out
     assert "untried: no session ran `make e2e`" in shown
@@ -181,11 +174,11 @@ def test_two_quotes_of_a_failure_count_all_its_sessions_and_need_no_later_brief(
 
 
 @pytest.fixture
-def applied(app, propose, unreflected):
+def applied(owner, propose, unreflected):
     """A fix that only meaning defines, and six sessions after it."""
-    (taken,) = propose(proposal(app[1]))["accepted"]
+    (taken,) = propose(proposal(owner[1]))["accepted"]
     unreflected("fix", "apply", taken["id"], "--yes")
-    return taken["id"], [talk(app[0], f"open page {n}", -0.001 * n) for n in range(1, 7)]
+    return taken["id"], [talk(owner[0], f"open page {n}", -0.001 * n) for n in range(1, 7)]
 
 
 def test_only_sessions_of_an_answered_brief_make_it_working(applied, propose, unreflected):
@@ -202,8 +195,8 @@ def test_only_sessions_of_an_answered_brief_make_it_working(applied, propose, un
     assert verdict(unreflected) == ("working", 0, 6)
 
 
-def test_a_brief_with_an_unprinted_page_was_not_read(app, applied, propose, unreflected):
-    write(app[0] / "CLAUDE.local.md", "- A long line of instruction.\n" * 900)
+def test_a_brief_with_an_unprinted_page_was_not_read(owner, applied, propose, unreflected):
+    write(owner[0] / "CLAUDE.local.md", "- A long line of instruction.\n" * 900)
     pages = int(unreflected("brief").out.split()[-1])
     propose()
     assert pages > 1 and verdict(unreflected) == ("too_early", 0, 0)
@@ -220,8 +213,8 @@ def test_cited_recurrences_make_it_not_working(applied, propose, unreflected):
     assert verdict(unreflected) == ("not_working", 6, 6)
 
 
-def test_a_log_in_any_language_is_quoted_and_checked(app, propose, unreflected):
-    project, name = app[0], "memory/log/2026-03-01.md"
+def test_a_log_in_any_language_is_quoted_and_checked(owner, propose, unreflected):
+    project, name = owner[0], "memory/log/2026-03-01.md"
     write(project / name, "# 記録\n\nテストの前に\nデータベースを起動すること。\n")
     assert f"## Log {name}" in unreflected("brief", "--for", "logs").out
     assert codes(propose(proposal([{"log": name, "quote": "キャッシュを消す"}]))) == [
@@ -235,19 +228,19 @@ def test_a_log_in_any_language_is_quoted_and_checked(app, propose, unreflected):
     assert verdict(unreflected) == ("too_early", 0, 0)
 
 
-def test_a_source_is_enough_to_find_it_again(app, home, monkeypatch, propose, findings):
+def test_a_source_is_enough_to_find_it_again(owner, home, monkeypatch, propose, findings):
     monkeypatch.chdir(home)
-    source = ("--source", store_of(app[0]))
-    propose(proposal(app[1]), flags=source)
+    source = ("--source", store_of(owner[0]))
+    propose(proposal(owner[1]), flags=source)
     (found,) = findings(*source)
-    assert found["fix"]["changes"][0]["path"] == str(app[0] / "CLAUDE.md")
+    assert found["fix"]["changes"][0]["path"] == str(owner[0] / "CLAUDE.md")
 
 
-def test_forget_deletes_the_quotes(app, home, propose, unreflected):
-    propose(proposal(app[1]))
+def test_forget_deletes_the_quotes(owner, home, propose, unreflected):
+    propose(proposal(owner[1]))
     stored = home / ".local/share/unreflected/proposals.json"
     assert WISHES[0] in stored.read_text() and stored.stat().st_mode & 0o777 == 0o600
-    unreflected("forget", app[0])
+    unreflected("forget", owner[0])
     assert WISHES[0] not in stored.read_text()
 
 
@@ -255,12 +248,12 @@ def test_forget_deletes_the_quotes(app, home, propose, unreflected):
     "text",
     ["", "[]", '{"proposals": [', '{"version": 2, "proposals": []}', '{"proposals": ["\\ud800"]}'],
 )
-def test_an_unusable_file_is_named(app, home, unreflected, text):
+def test_an_unusable_file_is_named(owner, home, unreflected, text):
     code, _, err = unreflected("propose", write(home / "bad.json", text))
     assert code == 2 and "bad.json: is not" in err
 
 
-def test_a_damaged_store_is_kept_and_the_plain_report_stands(app, home, unreflected):
+def test_a_damaged_store_is_kept_and_the_plain_report_stands(owner, home, unreflected):
     stored = write(home / ".local/share/unreflected/proposals.json", "{")
     code, _, err = unreflected("history")
     assert code == 0 and "proposals.json" in err
@@ -268,10 +261,10 @@ def test_a_damaged_store_is_kept_and_the_plain_report_stands(app, home, unreflec
     assert stored.read_text() == "{"
 
 
-def test_a_read_only_data_folder_is_explained(app, home, monkeypatch, unreflected):
+def test_a_read_only_data_folder_is_explained(owner, home, monkeypatch, unreflected):
     def refuse(path, *_, **__):
         raise OSError(errno.EROFS, "Read-only file system", path)
 
     monkeypatch.setattr(files, "write_atomic", refuse)
-    code, out, err = unreflected("propose", write(home / "a.json", answer(proposal(app[1]))))
+    code, out, err = unreflected("propose", write(home / "a.json", answer(proposal(owner[1]))))
     assert (code, out) == (2, "") and "outside it" in err

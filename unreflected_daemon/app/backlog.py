@@ -12,6 +12,7 @@ from unreflected_daemon.app.findings import Assessment
 from unreflected_daemon.app.history import review_history
 from unreflected_daemon.app.logs import WaitingLogs, read_logs, waiting_logs
 from unreflected_daemon.app.offers import Offer
+from unreflected_daemon.app.reading import digest
 from unreflected_daemon.app.records import Records, analyse_logs
 from unreflected_daemon.app.scope import ScopeRequest
 from unreflected_daemon.app.workspace import load_workspace
@@ -85,7 +86,7 @@ def waiting_lessons(project: str, agents: Iterable[str], records: Records) -> Le
     shown = [*unsolved[:MOST_PRESSING], *lessons]
     more = assessment.add(analysis, project, shown, analysis.by_id, MOST_PRESSING)
     offers, logs = assessment.offers, [log for log in waiting.logs if log.name in waiting.new]
-    unread = _unread(logs, waiting, analysis, offers)
+    unread = _unread(_new_to_a_model(project, logs, records), waiting, analysis, offers)
     return Lessons(
         logs,
         [each for each in offers if each.fix or each.entry.attempts],
@@ -93,6 +94,12 @@ def waiting_lessons(project: str, agents: Iterable[str], records: Records) -> Le
         assessment.dropped,
         Rest(more, len(unsolved[MOST_PRESSING:]), unread),
     )
+
+
+def _new_to_a_model(project: str, logs: list[Log], records: Records) -> list[Log]:
+    own = (each for each in records.shelves if each.unit == "log" and each.is_of(project))
+    read = {name: revision for each in own for name, revision in each.read.items()}
+    return [log for log in logs if read.get(log.name) != digest(log.text)]
 
 
 def _unread(

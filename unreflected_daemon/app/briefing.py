@@ -15,6 +15,7 @@ from unreflected_daemon.agents.notes import note_files
 from unreflected_daemon.agents.registry import AGENTS
 from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.app import trend
+from unreflected_daemon.app.backlog import MOST_PRESSING
 from unreflected_daemon.app.findings import Assessment
 from unreflected_daemon.app.logs import waiting_logs
 from unreflected_daemon.app.proposals import accepted_for
@@ -121,7 +122,8 @@ class Briefing:
         for name, state in states.items():
             lines.setdefault(name, f"- {name} ({state}): {own[name].entry.title}")
         assessment = Assessment(subject.records, entries)
-        assessment.add(analysis, subject.project, analysis.problems, analysis.by_id)
+        most = MOST_PRESSING if self.unit == "log" else None
+        assessment.add(analysis, subject.project, analysis.problems, analysis.by_id, most)
         for finding in (offer.finding for offer in assessment.offers if offer.finding):
             fix, count = finding.fix, plural(len(finding.sessions), self.unit)
             draft = f"{fix.artifact}: {shorten(fix.changes[0].draft, 300)}" if fix else "none"

@@ -118,7 +118,8 @@ class Assessment:
             if most and sum(offer.fix is not None for _, offer in self._ranked) >= most:
                 return len(problems) - number
             count = len(problem.sessions)
-            is_explained = problem.doubt and any(covers(each, problem) for each in explained)
+            gives_way = problem.doubt or problem.form == "note"
+            is_explained = gives_way and any(covers(each, problem) for each in explained)
             if is_explained or not any(name in in_scope for name in problem.sessions):
                 continue
             if by := replaced.get(analysis.id_of(problem)):

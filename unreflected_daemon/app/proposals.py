@@ -75,7 +75,9 @@ def load_shelves() -> list[Shelf]:
     try:
         return msgspec.convert(document["shelves"], list[Shelf])
     except msgspec.ValidationError as error:
-        raise stored.Unusable(proposals_path(), f"is damaged: {error}") from None
+        raise stored.Unusable(
+            proposals_path(), f"is damaged ({error}); repair it, or move it away"
+        ) from None
 
 
 @contextlib.contextmanager

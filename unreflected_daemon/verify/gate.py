@@ -32,6 +32,7 @@ _PLACEHOLDER = re.compile(
 _ACTIVE = re.compile(r"(?<![\w`])@[\w./~-]*\w|<!--")
 _FENCE = re.compile(r"^ *```\w*\n(.*?)^ *```$", re.M | re.S)
 _COMMAND = re.compile(r"(?:\w+=\S+ )*(?:\./\S+|[a-z][\w./-]* [^=(:].*)")
+_MESSAGE = re.compile(r"[^-\"']* (?:of|is|not|no|the|be|must|cannot|failed|exceeds) ")  # no command
 _FORBIDS = re.compile(r"\b(?:not|never|no|avoid|instead of|rather than|without)\b|n['’]t\b", re.I)
 _CLAUSE_END = re.compile(r"[.!?;:]\s|\n|, (?:use|run|then|but)\b| [-–—] ")
 
@@ -135,10 +136,11 @@ def check_whole(
         faults.append(Fault("not_placed", reason))
     if faults or not drafts:
         return Checked(proposal, (), tuple(dict.fromkeys(faults)))
+    untried = dict.fromkeys(" ".join(words) for words, _ in doubts if not has_worked(words))
     main = next((fix for fix in checked.fixes if fix.artifact != "docs"), checked.fixes[0])
     whole = replace(
         main,
         changes=tuple(change for fix in checked.fixes for change in fix.changes),
-        untried=tuple(dict.fromkeys(" ".join(w) for w, _ in doubts if not has_worked(w))),
+        untried=tuple(line for line in untried if not _MESSAGE.match(f"{line} ")),
     )
     return Checked(proposal, (whole,))
