@@ -138,7 +138,7 @@ def test_the_summary_fits_one_screen(title, columns, rows, least):
 
 def test_a_finding_at_a_glance():
     shown = as_summary(report(finding()))
-    assert "█▁▁█▁▁        3/10 sessions, +4 earlier · 13 steps · 6 minutes" in shown
+    assert "▇▁▁▇▁▁        3/10 sessions, +4 earlier · 13 steps · 6 minutes" in shown
     assert shown.endswith("Next: unreflected fix apply 3fa9c1")
 
 

@@ -25,7 +25,7 @@ _MOST_FINDINGS, _MOST_OTHERS = 5, 3  # however tall the terminal: more would not
 _MOST_QUOTES = 3
 _MARGIN = 8  # an id and two spaces
 _SLACK = 16  # columns that wrapping at a word may leave empty
-_SPARK, _LEVELS = 12, "▁▂▃▄▅▆▇█"
+_SPARK, _LEVELS = 12, "▁▂▃▄▅▆▇"  # a full block would touch the line above
 _MARKS = {"working": ("✓", GREEN), "not_working": ("✗", RED), "too_early": ("…", DIM)}
 
 

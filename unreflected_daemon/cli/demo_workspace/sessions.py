@@ -32,6 +32,7 @@ An online shop: a Django back end in `shop/`, and its storefront in `web/`.
 """
 
 _PASSES = runs("uv run pytest -q", "148 passed in 6.21s")
+_LINTED = runs("make lint", "All checks passed!")
 _WRONG_PYTHON = (
     runs(
         "pytest -q",
@@ -51,7 +52,7 @@ _WRONG_FOLDER = (
 _UNFORMATTED = (
     runs("make lint", "Would reformat: shop/version.py\n1 file would be reformatted", code=2),
     runs("make format", "1 file reformatted, 61 files left unchanged"),
-    runs("make lint", "All checks passed!"),
+    _LINTED,
 )
 
 
@@ -78,7 +79,7 @@ _PAST = {
         "shop/orders.py",
         (*_WRONG_PYTHON, *_corrected("Never edit an existing migration.")),
     ),
-    9.2: Task("Add discount codes to the cart", "shop/cart/pricing.py", _WRONG_PYTHON),
+    9.2: Task("Add discount codes to the cart", "shop/cart/pricing.py", (_LINTED, *_WRONG_PYTHON)),
     8.0: Task("Prepare the patch release", "shop/version.py", (*_UNFORMATTED, *_WRONG_PYTHON)),
     6.1: Task(
         "Make the checkout form work on small screens",
@@ -113,7 +114,7 @@ _PAST = {
 }
 LATER = (
     Task("Send a receipt after payment", "shop/receipts.py", [_PASSES]),
-    Task("Round tax per line, not per order", "shop/cart/tax.py", [_PASSES]),
+    Task("Round tax per line, not per order", "shop/cart/tax.py", [_LINTED, _PASSES]),
     Task("Expire carts after thirty days", "shop/cart/cleanup.py", [_PASSES]),
     Task("Paginate the order history", "shop/history.py", [_PASSES]),
     Task("Reject postcodes that we cannot ship to", "shop/shipping.py", [_PASSES]),
