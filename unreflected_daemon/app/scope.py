@@ -199,6 +199,7 @@ def choose(
         start=min(times, default=None),
         end=max(times, default=None),
         reason=reason,
+        is_plain=not (filters or request.ask),
     )
 
 

@@ -56,7 +56,7 @@ def _top(report: Report, origin: Origin, screen: Terminal) -> list[str]:
     part = f"{scope.available} in all" if scope.sessions < scope.available else ""
     lines.append(screen.paint(clip(wording.headline(report), screen.width), BOLD))
     lines.append(screen.paint(clip(" · ".join(filter(None, [*place, part])), screen.width), DIM))
-    if scope.name not in ("default", "all") or scope.reason.startswith(("Chosen", "No words")):
+    if not scope.is_plain:
         lines += screen.prose(scope.reason, style=DIM)[:2]
     return lines + (screen.prose(report.trend.summary)[:4] if report.trend else [])
 
@@ -150,13 +150,20 @@ def card(finding: Finding, count: str, screen: Terminal, rows: float) -> list[st
     head = [*_titled(finding.id, finding.title, screen), _facts(finding, count, screen)]
     newest = finding.evidence[::-1][:_MOST_QUOTES]
     first, *others = [_quote(item, finding.title, screen) for item in newest] or [[]]
-    why = [finding.root_cause, finding.adjustment, None if finding.fix else wording.no_fix(finding)]
-    notes = [["", *screen.prose(text, _MARGIN)] for text in why if text]
-    quotes, said = ["", *first], list[str]()
-    for part in (*notes[::-1], *others):
-        if len(head) + len(quotes) + len(said) + len(part) <= rows:
-            quotes, said = (quotes, part + said) if part in notes else (quotes + part, said)
-    return [*head, *quotes, *said]
+    lines, said = [*head, "", *first], list[str]()
+    # What does not fit is left out; the reason for having no fix matters most.
+    for text in (
+        not finding.fix and wording.no_fix(finding),
+        finding.adjustment,
+        finding.root_cause,
+    ):
+        note = ["", *screen.prose(text, _MARGIN)] if text else []
+        if len(lines) + len(said) + len(note) <= rows:
+            said[:0] = note
+    for quote in others:
+        if len(lines) + len(said) + len(quote) <= rows:
+            lines += quote
+    return lines + said
 
 
 def _quote(item: Evidence, title: str, screen: Terminal) -> list[str]:

@@ -98,6 +98,7 @@ class Scope(Struct, frozen=True, kw_only=True):
     start: float | None
     end: float | None
     reason: str
+    is_plain: bool = True  # no period, subject or words chose it, so its count says it all
 
 
 class TrendPoint(Struct, frozen=True):
