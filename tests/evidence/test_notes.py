@@ -158,6 +158,12 @@ def test_a_write_up_is_one_lesson(text, expected):
     assert texts(text) == expected
 
 
+def test_a_rule_that_stands_alone_needs_no_story():
+    rule = "Set `cwd` on the subprocess. Pass all of its arguments through unchanged, since it"
+    rule += " resolves its own paths."
+    assert texts(f"# Cwd\n## Context\nWe did not.\n## Guidance\n{rule}") == [f"Cwd: {rule}"]
+
+
 def test_a_file_of_lessons_needs_no_heading_and_a_readme_holds_none():
     text = "What we keep here.\n\n## Git\n- Rebase before pushing"
     assert texts(text, "./tasks/lessons.md") == ["Git: Rebase before pushing"]

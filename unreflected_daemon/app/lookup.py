@@ -102,9 +102,13 @@ class Lookup:
         yield from self._history(project, sources)
         if project and (logs := self._records.lessons(root := working_root(project))).observed:
             assessment = Assessment(self._records, self._entries)
-            # A lesson that is in the ledger goes by that id, and may be any of them.
-            is_known = any(entry.id == name for entry in self._entries)
-            problems = [each for each in logs.problems if is_known or logs.id_of(each) == name]
+            known = [one.definition for one in self._entries if one.id == name and one.definition]
+            problems = [
+                each
+                for each in logs.problems
+                if logs.id_of(each) == name
+                or any(one.covers(note) for one in known for note in each.observations)
+            ]
             assessment.add(logs, root, problems, logs.by_id)
             yield from assessment.offers
 

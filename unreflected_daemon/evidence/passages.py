@@ -129,7 +129,7 @@ def essence(found: Sequence[Piece], room: int) -> str:
     reason = range(0) if before is None else _run_from(found[:start], before)
     is_rule = found[start].role == "rule"  # it was written to stand alone
     if is_rule and before is not None and found[before].role == "story":
-        said = split_label(found[start].text)[1]
+        said = split_label(joined([found[at].text for at in rule]))[1]
         reason = reason if len(said) < _STANDS_ALONE or cues.leans_back(said) else range(0)
     wanted = (rule[1:], reason[:1]) if is_rule else (reason[:1], rule[1:], reason[1:])
     kept, room = [start], room - len(found[start].text)

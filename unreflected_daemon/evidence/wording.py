@@ -6,6 +6,7 @@ A note's terms are its stems, with `!` before those that it negates; its code, i
 
 from __future__ import annotations
 
+import functools
 import math
 import re
 
@@ -17,7 +18,7 @@ _CODE = re.compile(r"`([^`]+)`|(\b[a-z]+(?:_\w+|[A-Z][a-z]\w*|\.[a-z]{2,4}\b))")
 _TWICE_NEGATED = re.compile(r"\b(?:without|unless|until)\b", re.IGNORECASE)
 FEWEST_SHARED = 3
 _ALIKE = 0.65  # the cosine of two sets of terms
-_QUOTED = 6  # a note of this many terms is repeated by one that holds nine in ten of them
+_QUOTED = 5  # a note of this many terms is repeated by one that holds nine in ten of them
 
 
 def note_terms(text: str, *, is_open: bool = False) -> Terms:
@@ -39,6 +40,7 @@ def subject(terms: Terms) -> Terms:
     return frozenset(term for term in _unsigned(terms) if term[0] != "`")
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def _unsigned(terms: Terms) -> Terms:
     return frozenset(term.lstrip("!") for term in terms if term != OPEN)
 
