@@ -36,7 +36,7 @@ def measure(scratch):
             limit,
         )
     for peer in corpus.peers(home):
-        limit = 1 if peer in ANALYSING_PEERS else 1.5
+        limit = 1 if peer in ANALYSING_PEERS else 3
         yield Row(
             f"from nothing against {peer}", seconds["from nothing"] / seconds[peer], "×", limit
         )

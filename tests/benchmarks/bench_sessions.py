@@ -27,6 +27,12 @@ def measure(scratch):
         ratio = times[name].seconds / times["bare json.loads"].seconds
         yield Row(f"{name} against bare json.loads", ratio, "×", limit)
 
+    if earlier := corpus.released(first := _reads(home)["first read"]):
+        times = race({"now": first, "release": earlier}, rounds=15)
+        for clock in ("seconds", "cpu"):
+            ratio = getattr(times["now"], clock) / getattr(times["release"], clock)
+            yield Row(f"first read against the release, {clock}", ratio, "×", 1.1)
+
     larger = {
         f"tenfold {name}": each
         for name, each in _reads(corpus.multiplied_home(scratch, 10)).items()

@@ -1,5 +1,6 @@
 """The public Claude Code transcripts as a benchmark corpus, and what is raced on it."""
 
+import os
 import re
 import shutil
 import sys
@@ -51,7 +52,7 @@ def corpus_home(scratch):
     return home
 
 
-def _as_copy(data, number):
+def as_copy(data, number):
     """The same records under other ids, so that no tool can take them for a fork's copies."""
     data = _UUID.sub(lambda match: b"%08x" % (int(match[0], 16) ^ number), data)
     return data.replace(b'"msg_', b'"msg%d' % number).replace(b'"toolu_', b'"toolu%d' % number)
@@ -64,16 +65,16 @@ def multiplied_home(scratch, times):
         for path in original.rglob("*.jsonl"):
             name, data = bytes(path.relative_to(original)), path.read_bytes()
             for number in range(times):
-                renamed = _as_copy(name, number).decode().replace("/agent-", f"/agent-{number}")
+                renamed = as_copy(name, number).decode().replace("/agent-", f"/agent-{number}")
                 copy = projects(home) / renamed
                 copy.parent.mkdir(parents=True, exist_ok=True)
-                copy.write_bytes(_as_copy(data, number))
+                copy.write_bytes(as_copy(data, number))
     return home
 
 
 def one_transcript_home(scratch, size=500_000_000):
     """A home folder with a single transcript of `size` bytes: the sessions, one after another."""
-    home = scratch / "corpus-one-file"
+    home = scratch / f"corpus-one-file-{size}"
     if not home.exists():
         parts = sorted(projects(corpus_home(scratch)).glob("*/????????-*.jsonl"))
         (folder := projects(home) / "-work").mkdir(parents=True)
@@ -81,7 +82,7 @@ def one_transcript_home(scratch, size=500_000_000):
             for number in range(10):
                 for path in parts:
                     if file.tell() < size:
-                        file.write(_as_copy(path.read_bytes(), number))
+                        file.write(as_copy(path.read_bytes(), number))
     return home
 
 
@@ -96,6 +97,12 @@ def ours(home, *arguments, first):
     env = isolated_environment(state) | {"HOME": str(home)}
     prepare = (lambda: shutil.rmtree(state, ignore_errors=True)) if first else None
     return Command([BIN / "unreflected", *arguments], env, prepare)
+
+
+def released(command):
+    """The same command from the `bin` folder that `UNREFLECTED_TEST_RELEASE` names, if any."""
+    folder = os.environ.get("UNREFLECTED_TEST_RELEASE")
+    return folder and command._replace(argv=[Path(folder, "unreflected"), *command.argv[1:]])
 
 
 def peers(home):

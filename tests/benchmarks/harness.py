@@ -18,11 +18,13 @@ class Command(NamedTuple):
     prepare: Callable[[], object] | None = None  # runs before each round, untimed
     codes: tuple = (0,)
     stdin: bytes = b""
+    holds_stdin: bool = False  # open until the command has ended
 
 
 class Timing(NamedTuple):
     seconds: float  # median
     mebibytes: float  # peak resident memory of the largest process
+    cpu: float  # seconds, with those of its children
 
 
 class Row(NamedTuple):
@@ -45,12 +47,16 @@ def run_once(command):
     )
     with process.stdin:
         process.stdin.write(command.stdin)
-    _, status, usage = os.wait4(process.pid, 0)
+        process.stdin.flush()
+        if not command.holds_stdin:
+            process.stdin.close()
+        _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in command.codes:
         raise SystemExit(f"{command.argv} exited {process.returncode}")
-    return Timing(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    mebibytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Timing(seconds, mebibytes, usage.ru_utime + usage.ru_stime)
 
 
 def race(commands, rounds=7):
@@ -60,6 +66,7 @@ def race(commands, rounds=7):
         name: Timing(
             statistics.median(run[name].seconds for run in runs[1:]),
             max(run[name].mebibytes for run in runs[1:]),
+            statistics.median(run[name].cpu for run in runs[1:]),
         )
         for name in commands
     }

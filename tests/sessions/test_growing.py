@@ -119,12 +119,30 @@ def test_a_rewritten_or_truncated_file_is_read_again(monkeypatch, rewritten):
     assert only(path).task == "add a task"
 
 
-def test_a_bookmark_that_names_a_function_is_passed_over(taken):
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda mark: mark._replace(reader=pickle.dumps(os.getcwd)),
+        lambda mark: mark._replace(reader=mark.reader[:-40]),
+        lambda mark: mark._replace(reader=mark.reader.replace(b"session_ids", b"session_old")),
+        lambda mark: mark._replace(version=mark.version + 1),
+        lambda mark: mark[1:],
+    ],
+    ids=["names a function", "cut", "another reader's", "newer", "older"],
+)
+def test_a_bad_bookmark_only_costs_a_whole_reading(taken, spoil):
     path = (written := Transcript().works()).save()
     digest, _ = read(path, "claude")
     body = msgspec.msgpack.decode(digest.body, type=Body)
-    *place, _ = msgspec.msgpack.decode(body.bookmark)
-    body.bookmark = msgspec.msgpack.encode([*place, pickle.dumps(os.getcwd)])
+    mark = msgspec.msgpack.decode(body.bookmark, type=growing._Bookmark)
+    body.bookmark = msgspec.msgpack.encode(spoil(mark))
     path.write_text(written.says("more").text())
-    read(path, "claude", digest._replace(body=msgspec.msgpack.encode(body)))
-    assert taken == [1, 2, 3, 4, 1, 2, 3, 4, 5]
+    result = read(path, "claude", digest._replace(body=msgspec.msgpack.encode(body)))
+    assert taken[4:][-5:] == [1, 2, 3, 4, 5]
+    assert meaning(*result) == meaning(*read(path, "claude"))
+
+
+@pytest.mark.parametrize("thing", [os.getcwd, msgspec.defstruct, refresh.Store, growing.read])
+def test_a_bookmark_holds_nothing_but_a_readers_parts(thing):
+    with pytest.raises(pickle.UnpicklingError):
+        growing._Unpickler(pickle.dumps(thing), Body([], [], b"")).load()

@@ -6,6 +6,7 @@ holds none, so it costs a few substring searches and no pattern is even compiled
 
 from __future__ import annotations
 
+import functools
 import re
 
 from unreflected_daemon.support.secret_names import named_values
@@ -24,9 +25,9 @@ _PRIVATE_KEY_END = (
     r"(?m)(?:^[A-Za-z0-9+/=]{1,100}\r?\n){1,200}+-----END [A-Z0-9 ]{0,30}PRIVATE KEY-----"
 )
 
-# Known by their prefix. Each holds an unbroken run of at least this many word characters.
+# Known by their prefix. Each opens within a run of at least this many word characters and dots.
 _RUN = b"w" * 18
-_WORD_BYTES = bytes(119 if chr(n).isalnum() or chr(n) in "_-" else 32 for n in range(128)) * 2
+_WORD_BYTES = bytes(119 if chr(n).isalnum() or chr(n) in "_-." else 32 for n in range(128)) * 2
 _TOKENS = (
     (("sk-",), r"sk-(?:(?:ant|proj|or|svcacct|admin)-[\w-]{12,}|(?=[\w-]{0,80}[A-Z\d])[\w-]{20,})"),
     (("k_live_", "k_test_"), r"[sr]k_(?:live|test)_\w{10,}"),
@@ -107,14 +108,24 @@ def without_private_keys(text: str, *, keep_lines: bool = False) -> str:
     return re.sub(_PRIVATE_KEY_END, mark, re.sub(_PRIVATE_KEY, mark, text))
 
 
+def _long_words(text: str) -> str:
+    """The runs that may hold a token. They are few, so the many hints are sought only there."""
+    runs, words, end = f"{text} ".encode("ascii", "replace").translate(_WORD_BYTES), [], 0
+    while (start := runs.find(_RUN, end)) >= 0:
+        end = runs.find(b" ", start)
+        words.append(text[start:end])
+    return " ".join(words)
+
+
+@functools.lru_cache(maxsize=64)  # a quarter of what a transcript holds repeats something near
 def redact(text: str) -> str:
     """`text` with each secret replaced by `[REDACTED]`, and all else as it was."""
     if len(text) < _SHORTEST:
         return text
     text = without_private_keys(text)
-    if _RUN in text.encode("ascii", "replace").translate(_WORD_BYTES):
+    if words := _long_words(text):
         for hint, rule in _TOKEN_RULES:
-            if hint in text:
+            if hint in words:
                 text = re.sub(rule, MARK, text)
     lower = _lower(text)
     for hint in _IN_CONTEXT:

@@ -2,7 +2,7 @@
 
 A large transcript that is still in use leaves a bookmark in its digest: the reader as it was before
 it finished, pickled, less the events that the digest holds anyway. A bookmark is only a shortcut.
-One that does not fit the file or this release is passed over, and the file is read whole.
+One that is damaged, or does not fit the file or this release, only costs a whole reading.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import io
 import os
 import pickle
 import zlib
+from array import array
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -18,13 +19,21 @@ import msgspec
 
 from unreflected_daemon import __version__
 from unreflected_daemon.sessions.builder import Builder
-from unreflected_daemon.sessions.digest import Body, Digest
+from unreflected_daemon.sessions.digest import Body, Counts, Digest, Head
+from unreflected_daemon.sessions.model import Primitive, Prompt, Reply, Tokens, ToolCall
 from unreflected_daemon.sessions.readers import jsonl
 from unreflected_daemon.sessions.readers.base import Reading
 
 T_contra = TypeVar("T_contra", contravariant=True)
 T = TypeVar("T")
 
+_FORMAT = 1
+_READERS = "unreflected_daemon.sessions.readers."
+# What a reader holds besides its own classes, and what rebuilds an array and a struct.
+_PARTS: tuple[Any, ...] = (
+    *(Builder, Head, Counts, Prompt, Reply, ToolCall, Primitive, Tokens, array),
+    *(each.__reduce_ex__(4)[0] for each in (array("q"), Head(agent="claude", id=""))),
+)
 _SAMPLE = 1 << 16  # bytes at each end of what was read, by which a rewritten file is known
 
 
@@ -39,6 +48,7 @@ class Transcript(Protocol[T_contra]):
 
 
 class _Bookmark(NamedTuple):
+    version: int
     sample: str
     offset: int
     line: int
@@ -64,11 +74,13 @@ class _Unpickler(pickle.Unpickler):
         return self._held[pid]
 
     def find_class(self, module: str, name: str) -> Any:
-        """Only the readers' own classes, and what rebuilds an array or a struct."""
-        is_ours = module.startswith("unreflected_daemon.sessions.")
-        if is_ours or module.partition(".")[0] in ("array", "msgspec"):
+        """Only what a reader is made of, so that a bookmark can call nothing else."""
+        for part in _PARTS:
+            if (part.__module__, part.__name__) == (module, name):
+                return part
+        if module.startswith(_READERS):
             found = super().find_class(module, name)
-            if found.__module__ == module and (isinstance(found, type) or not is_ours):
+            if isinstance(found, type) and found.__module__ == module:
                 return found
         raise pickle.UnpicklingError(f"{module}.{name} has no place in a bookmark")
 
@@ -83,17 +95,15 @@ def _sample(path: str, offset: int) -> str:
 
 def _resumed(reading: Reading) -> Any:
     """The reader as it was at the bookmark, with `reading` moved there; or None."""
-    try:
-        body = msgspec.msgpack.decode(reading.earlier, type=Body)
-        mark = msgspec.msgpack.decode(body.bookmark, type=_Bookmark)
-        has_grown = os.path.getsize(reading.path) > mark.offset
-        if not has_grown or mark.sample != _sample(reading.path, mark.offset):
-            return None
-        transcript = _Unpickler(mark.reader, body).load()
-    except (msgspec.DecodeError, pickle.UnpicklingError, AttributeError, ImportError):
+    body = msgspec.msgpack.decode(reading.earlier, type=Body)
+    if not body.bookmark:
+        return None
+    mark = msgspec.msgpack.decode(body.bookmark, type=_Bookmark)
+    has_grown = os.path.getsize(reading.path) > mark.offset
+    if not has_grown or mark[:2] != (_FORMAT, _sample(reading.path, mark.offset)):
         return None
     reading.offset, reading.line, reading.skipped = mark.offset, mark.line, mark.skipped
-    return transcript
+    return _Unpickler(mark.reader, body).load()
 
 
 def _bookmark(reading: Reading, transcript: Transcript[T]) -> bytes:
@@ -102,14 +112,24 @@ def _bookmark(reading: Reading, transcript: Transcript[T]) -> bytes:
     _Pickler(pickled := io.BytesIO(), transcript.out).dump(transcript)
     place = reading.offset, reading.line, reading.skipped
     sample = _sample(reading.path, reading.offset)
-    return msgspec.msgpack.encode(_Bookmark(sample, *place, pickled.getvalue()))
+    return msgspec.msgpack.encode(_Bookmark(_FORMAT, sample, *place, pickled.getvalue()))
+
+
+def _read_on(
+    reading: Reading, transcript: Transcript[T], decoder: msgspec.json.Decoder[T]
+) -> Digest | None:
+    take = transcript.take
+    for line, record in jsonl.records(reading, decoder):
+        take(line, record)
+    return transcript.finish(_bookmark(reading, transcript))
 
 
 def read(
     reading: Reading, begin: Callable[[Reading], Transcript[T]], decoder: msgspec.json.Decoder[T]
 ) -> Digest | None:
-    transcript: Transcript[T] = (reading.earlier and _resumed(reading)) or begin(reading)
-    take = transcript.take
-    for line, record in jsonl.records(reading, decoder):
-        take(line, record)
-    return transcript.finish(_bookmark(reading, transcript))
+    try:
+        if reading.earlier and (transcript := _resumed(reading)):
+            return _read_on(reading, transcript, decoder)
+    except Exception:  # a reader of another make can fail anywhere; a true fault will show again
+        reading.offset, reading.line, reading.skipped = 0, 0, {}
+    return _read_on(reading, begin(reading), decoder)
