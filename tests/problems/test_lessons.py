@@ -82,3 +82,9 @@ def test_a_released_entry_knows_its_words_inside_the_whole_lesson():
         f" came out until someone at the counter noticed the growing queue\n- {torn}"
     )
     assert as_signature("knowledge", "", (torn,)).covers(problem.observations[0])
+
+
+def test_a_log_that_says_it_twice_gives_its_better_wording_and_does_not_recur():
+    rule = "Always reply with the comment id"
+    log = f"## Lessons\n- {rule}\n## What would have helped\n- A reply with the comment id"
+    assert stated(log) == [(rule, 1, False)]

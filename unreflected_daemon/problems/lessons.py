@@ -25,8 +25,10 @@ _SAME_LOG = 0.5  # of a point, for each better lesson from its log, so that one 
 
 
 def statement(notes: Sequence[Observation]) -> Observation:
-    """The newest wording that states the rule: a later log may correct an earlier one."""
-    return next((n for n in reversed(notes) if not cues.only_tells_a_slip(n.text)), notes[-1])
+    """The best wording in the newest log that states the rule: it may correct older ones."""
+    rules = [note for note in notes if not cues.only_tells_a_slip(note.text)] or notes
+    newest = [note for note in reversed(rules) if note.session == rules[-1].session]
+    return max(newest, key=worth) if newest[1:] else newest[0]
 
 
 def is_open(problem: Problem) -> bool:
