@@ -156,7 +156,7 @@ def test_an_upgrade_does_not_announce_old_problems_again(home, start_daemon, unr
     old = {"stamp": "0", "problems": [{"id": "0ld1d0", "title": "", "steps": 1, "sessions": []}]}
     cache.write_text(json.dumps({"version": 1, "projects": dict.fromkeys(survey["projects"], old)}))
     add_sessions(home / "app", 1, FAILING, PASSING)
-    assert news(start_daemon().wait(counts(4, 1))) != NEW
+    assert news(start_daemon().wait(counts(4, 1))) is None
 
 
 def test_what_is_switched_off_or_excluded_is_not_read(app, home, start_daemon):

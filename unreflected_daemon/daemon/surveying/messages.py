@@ -12,6 +12,7 @@ class Recurrence(TypedDict):
     id: str
     title: str
     sessions: int
+    reviewed: int  # of those; sessions from before the first run start as reviewed
     steps: int
     fix: str | None  # in a line
     is_rule: bool  # an instruction that does harm, and no finding

@@ -66,7 +66,11 @@ def _introduction(answer: Answer, exists: dict[str, bool]) -> Iterator[Topic]:
     problems = {
         path: old
         for path, counts in answer["projects"].items()
-        if (old := [each for each in counts["problems"] if not (each["is_new"] or each["is_rule"])])
+        if (
+            old := [
+                each for each in counts["problems"] if each["reviewed"] > 1 and not each["is_rule"]
+            ]
+        )
     }
     if not problems:
         return

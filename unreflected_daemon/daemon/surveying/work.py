@@ -91,6 +91,7 @@ def _counts(standing: Standing, waiting: Sequence[Summary], fixed: set[str]) -> 
                 "id": problem.id,
                 "title": problem.title,
                 "sessions": len(problem.sessions),
+                "reviewed": len(set(problem.sessions) - new),
                 "steps": problem.steps,
                 "fix": problem.fix,
                 "is_rule": problem.is_rule,
