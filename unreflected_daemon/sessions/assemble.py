@@ -1,4 +1,4 @@
-"""Makes sessions of digests: subagents join their parent, and what a fork copied counts once."""
+"""Decides which digests make a session: subagents join their parent, and a copy counts once."""
 
 from __future__ import annotations
 
@@ -19,7 +19,6 @@ from unreflected_daemon.sessions.model import (
     Event,
     Prompt,
     Reply,
-    Session,
     Tokens,
     ToolCall,
 )
@@ -100,7 +99,7 @@ def _fullest_runs(runs: list[Entry]) -> list[Entry]:
     return sorted(fullest.values(), key=_age)
 
 
-def _own(entry: Entry, bodies: Bodies) -> tuple[list[Event], Tokens | None]:
+def own_events(entry: Entry, bodies: Bodies) -> tuple[list[Event], Tokens | None]:
     """A digest's events and tokens, less those that it copied."""
     events, usage = digest.unpack(entry.head, bodies(entry))
     if not entry.copied:
@@ -126,7 +125,7 @@ def _summary(
         else:
             copied = frozenset(place for place, mark in enumerate(marks) if mark in seen)
             entry = entry._replace(copied=copied)
-            events = _own(entry, bodies)[0] if len(copied) < len(marks) else []
+            events = own_events(entry, bodies)[0] if len(copied) < len(marks) else []
             counts.include(events)
             has_work |= any(type(event) in (Prompt, Reply, ToolCall) for event in events)
             if entry.head is head:
@@ -254,68 +253,3 @@ def summarise(
             summary.id += f"~{count}"
     summaries.sort(key=lambda each: (each.started_at or each.ended_at or 0, each.id), reverse=True)
     return _without_shadows(summaries)
-
-
-def _launch(events: list[Event], calls: list[int], run: Head) -> int:
-    """The place of the call that started a subagent: known by its prompt, else by the time."""
-    start = run.started_at or float("inf")
-    before = [place for place in calls if (events[place].at or 0) <= start]
-    for place in reversed(before):
-        call = events[place]
-        if type(call) is ToolCall and run.task.startswith(call.inputs.get("prompt", "\0").strip()):
-            return place
-    return before[-1] if before else len(events) - 1
-
-
-def _place_commands(run: list[Event], own: str, parents: str | None) -> None:
-    """Say where a subagent's commands ran, as seen from its parent's folder."""
-    for event in run:
-        if type(event) is not ToolCall or event.kind != "shell":
-            continue
-        if event.inputs.setdefault("cwd", own) == parents:
-            del event.inputs["cwd"]
-
-
-def session(summary: Summary, bodies: Bodies) -> Session:
-    first = summary.entries[0]
-    events, tokens = _own(first, bodies)
-    task = first.head.task
-    if first.copied:
-        task = next((event.text for event in events if type(event) is Prompt), task)
-    if summary.preamble:
-        task = task.removeprefix(summary.preamble).strip() or task
-        for prompt in (event for event in events if type(event) is Prompt):
-            prompt.text = prompt.text.removeprefix(summary.preamble).strip() or prompt.text
-    sources, spent = [first.path, *first.head.files], [tokens]
-    if summary.entries[1:]:
-        calls = [i for i, e in enumerate(events) if type(e) is ToolCall and e.kind == "agent"]
-        following: dict[int, list[Event]] = {}
-        for entry in summary.entries[1:]:
-            run, tokens = _own(entry, bodies)
-            spent.append(tokens)
-            if entry.head.cwd and entry.head.cwd != first.head.cwd:
-                _place_commands(run, entry.head.cwd, first.head.cwd)
-            if run and entry.path != first.path:
-                for event in run:
-                    event.source += len(sources)
-                sources += [entry.path, *entry.head.files]
-            following.setdefault(_launch(events, calls, entry.head), []).extend(run)
-        for place in sorted(following, reverse=True):
-            events[place + 1 : place + 1] = following[place]
-    rows = [(t.input, t.output, t.cache_read, t.cache_write) for t in spent if t]
-    return Session(
-        id=summary.id,
-        agent=summary.agent,
-        project=summary.project,
-        cwd=first.head.cwd,
-        branch=first.head.branch,
-        title=summary.title,
-        task=task,
-        started_at=summary.started_at,
-        ended_at=summary.ended_at,
-        automated=summary.automated,
-        sources=sources,
-        events=events,
-        tokens=Tokens(*map(sum, zip(*rows, strict=True))) if rows else None,
-        offered=first.head.offered,
-    )

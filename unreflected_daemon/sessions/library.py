@@ -8,7 +8,7 @@ import sqlite3
 import time
 from collections.abc import Sequence
 
-from unreflected_daemon.sessions import absence, assemble, discovery, moves
+from unreflected_daemon.sessions import absence, assemble, discovery, loading, moves
 from unreflected_daemon.sessions.assemble import Entry, Summary
 from unreflected_daemon.sessions.blindness import blind_spots
 from unreflected_daemon.sessions.discovery import Found, history_places
@@ -182,7 +182,7 @@ class History:
 
     def _load(self, summaries: list[Summary]) -> list[Session]:
         with self._store.transaction("DEFERRED"):
-            return [assemble.session(summary, self._store.body) for summary in summaries]
+            return [loading.session(summary, self._store.body) for summary in summaries]
 
     def peek(self, summaries: list[Summary]) -> list[Session]:
         """For a forked process, which can warn of nothing: no sessions where `load` must repair."""
@@ -233,8 +233,8 @@ def find_sessions(
     """A project's sessions, or with None every project's, after bringing the store up to date.
 
     `sources` are the only files or folders to read, whatever project they name.
-    `progress` is given bytes
-    done and in all. A source that changed in the last `quiet` seconds is left as last read.
+    `progress` is given the bytes done, and those in all. A source that changed in the last `quiet`
+    seconds is left as last read.
     """
     history = History(project, settings, sources, quiet)
     history.search(progress)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from unreflected_daemon.sessions import assemble
+from unreflected_daemon.sessions import assemble, loading
 from unreflected_daemon.sessions.builder import Builder
 from unreflected_daemon.sessions.digest import Digest
 from unreflected_daemon.sessions.model import Agent, Session
@@ -128,4 +128,4 @@ def read_sessions_folder(folder: str) -> tuple[list[Session], list[Notice]]:
         return bodies[entry.path]
 
     summaries = assemble.summarise(entries, lambda entry: entry.head.root, body)
-    return [assemble.session(summary, body) for summary in summaries], notices
+    return [loading.session(summary, body) for summary in summaries], notices
