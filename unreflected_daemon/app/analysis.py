@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -45,9 +46,13 @@ class Analysis:
         name = f"{self.identity}\0{problem.name}"
         return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:6]
 
+    @functools.cached_property
+    def _worked(self) -> list[Words]:
+        return sorted({run.words for each in self.observed for run in each.successes})
+
     def has_worked(self, words: Words) -> bool:
-        runs = (run for each in self.observed for run in each.successes)
-        return any(run.words[: len(words)] == words for run in runs)
+        place = bisect.bisect_left(self._worked, words)
+        return any(each[: len(words)] == words for each in self._worked[place : place + 1])
 
 
 def analyse(

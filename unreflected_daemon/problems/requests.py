@@ -37,10 +37,11 @@ def usual_steps(observations: Sequence[Observation]) -> tuple[Run, ...]:
 
 def _is_unaided(record: Record, run: Run, asked: set[str]) -> bool:
     """Whether the agent does it anyway: git's own commands, or in most of the other sessions."""
-    others = [each for each in record.observed if each.id not in asked and each.calls]
+    if run.job == "vcs":
+        return True
+    others = [each.occasions for each in record.observed if each.id not in asked and each.calls]
     occasion = ran(_deed(run))
-    done = sum(occasion in each.occasions for each in others)
-    return run.job == "vcs" or 2 * done > len(others)
+    return 2 * sum(occasion in each for each in others) > len(others)
 
 
 def _doubt(problem: Problem, steps: tuple[Run, ...], own: tuple[Run, ...]) -> Doubt | None:

@@ -100,6 +100,7 @@ class History:
         refresh = Refresh(self._store, asked, barred, named=bool(self._named))
         ended = [each for each in found.sources if each not in live]
         if refresh.run(ended, states, progress, self._quiet):
+            del entries  # else both would be in memory at once
             states, entries = self._store.sources(), self._store.entries()
         present = {source.path for source in found.sources}
         entries = [

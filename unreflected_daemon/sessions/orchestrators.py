@@ -16,8 +16,10 @@ _TOGETHER = 120  # seconds
 
 def _opening(tasks: list[str]) -> str:
     """The lines and sentences that all begin with."""
-    pieces = zip(*(re.split(r"(?<=\n)|(?<=\. )", task) for task in tasks), strict=False)
-    return "".join(same[0] for same in takewhile(lambda same: len(set(same)) == 1, pieces))
+    # What the first and the last in order share, all share.
+    ends = (re.split(r"(?<=\n)|(?<=\. )", task) for task in (min(tasks), max(tasks)))
+    pairs = zip(*ends, strict=False)
+    return "".join(first for first, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def preambles(heads: Iterable[Head]) -> list[str]:
