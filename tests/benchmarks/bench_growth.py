@@ -48,12 +48,13 @@ def _size(path):
 
 
 def measure(scratch):
-    for command in ("sessions", "history"):
+    # Only the reading resumes: the analysis goes through the whole of a session that has changed.
+    for command, limit in (("sessions", 1.5), ("history", None)):
         runs = {size: _after_a_line(scratch, size, command, "--all") for size in (SMALL, LARGE)}
         times = race(runs, rounds=3)
         for size, timing in times.items():
             yield Row(f"`{command}` after a line is added to {size // 10**6} MB", timing.cpu, "s")
-        yield Row("the larger against the smaller", times[LARGE].cpu / times[SMALL].cpu, "×", 1.5)
+        yield Row("the larger against the smaller", times[LARGE].cpu / times[SMALL].cpu, "×", limit)
 
     report = ("history", "--all", "--scope", "all")
     homes = {count: _home_of_prompts(scratch, count) for count in (PROMPTS, 10 * PROMPTS)}

@@ -75,13 +75,12 @@ class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
 def problem_of(record: Record, form: Form, signature: Signature) -> Problem:
     """Every problem is made here, so its observations are always just its signature's hits."""
     hits = record.hits(signature)
-    exposed = record.exposed(signature, sessions_of(hits))
     return Problem(
         name=signature.keys[0] if signature.keys else " ".join(signature.wordings[0]),
         form=form,
         signature=signature,
         observations=tuple(hits),
-        exposed=tuple((each.id, each.at) for each in exposed),
+        exposed=record.exposed_at(signature, sessions_of(hits)),
     )
 
 

@@ -16,6 +16,7 @@ from unreflected_daemon.evidence import wording
 from unreflected_daemon.evidence.observation import Observation, Observed, Run, Sort
 
 Terms = frozenset[str]
+Exposed = tuple[tuple[str, float | None], ...]  # sessions, each with its time
 _ALIKE = 0.65  # the cosine of two sets of terms: two of three words, or four of six
 _COMMON = 60  # a term in more texts than this leads to none of them; a rarer one must
 
@@ -32,7 +33,7 @@ class Signature(Struct, frozen=True, omit_defaults=True):
     occasions: tuple[str, ...] = ()  # a session with any of these could have met it; none: all
 
     def covers(self, observation: Observation) -> bool:
-        if not set(self.keys).isdisjoint(observation.keys):
+        if self.keys and not set(self.keys).isdisjoint(observation.keys):
             return True
         worded = observation.sort == self.sort and bool(observation.terms)
         same = wording.agree if self.sort == "note" else alike
@@ -54,6 +55,7 @@ class Record:
             for name in (*each.keys, *each.terms):
                 self._holders[name].append(number)
             self._holders[each.terms].append(number)
+        self._usual: dict[tuple[str, ...], tuple[set[str], Exposed]] = {}  # by occasions
         self._successes: dict[str, list[Run]] = defaultdict(list)
         for session in observed:
             for run in session.successes:
@@ -91,6 +93,17 @@ class Record:
             for each in self.observed
             if each.id in hit or not wanted or not wanted.isdisjoint(each.occasions)
         ]
+
+    def exposed_at(self, signature: Signature, hit: set[str]) -> Exposed:
+        """Thousands of signatures have the same occasions, and so share one answer."""
+        if signature.sort != "note":
+            if signature.occasions not in self._usual:
+                usual = tuple((each.id, each.at) for each in self.exposed(signature, set()))
+                self._usual[signature.occasions] = {name for name, _ in usual}, usual
+            names, usual = self._usual[signature.occasions]
+            if hit <= names:
+                return usual
+        return tuple((each.id, each.at) for each in self.exposed(signature, hit))
 
     def successes(self, purpose: str) -> list[Run]:
         """Each distinct command with this purpose, once for each session in which it succeeded."""
