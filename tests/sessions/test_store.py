@@ -213,6 +213,7 @@ def test_better_rules_reach_digests_whose_transcripts_are_gone(monkeypatch):
         earlier.setattr(redact, "named_values", lambda *_: [])
         earlier.setattr(redacting, "RULES_VERSION", redact.RULES_VERSION - 1)
         (before,) = sessions()
+    redact.redact.cache_clear()
     path.unlink()
     cached = write(Path(cache_dir(), "analyses/one"), line)
     assert secret.encode() in stored_bytes()

@@ -30,7 +30,10 @@ def inert(text: str) -> str:
 
 def inert_block(text: str) -> str:
     """Like `inert`, but line feeds and tabs stay."""
-    return encodable(text).replace("\r\n", "\n").translate(_BLOCK_ESCAPES)
+    text = encodable(text).replace("\r\n", "\n")
+    for code, shown in _BLOCK_ESCAPES.items():  # on a whole page, far quicker than `translate`
+        text = text.replace(chr(code), shown)
+    return text
 
 
 def plural(count: int, noun: str, many: str | None = None) -> str:
