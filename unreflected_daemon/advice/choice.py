@@ -7,6 +7,8 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from unreflected_daemon.advice import failures, habits
+from unreflected_daemon.advice.culprits import Culprit, culprits, generator, harm
+from unreflected_daemon.advice.instructions import Dated, Instruction
 from unreflected_daemon.advice.proposal import Proposal
 from unreflected_daemon.agents.drafts import Check, Draft, Guard, Note
 from unreflected_daemon.agents.placing import installed
@@ -30,6 +32,7 @@ _TEMPLATES: dict[Form, Callable[[Problem], Proposal]] = {
     "search": habits.search,
     "note": habits.note,
 }
+_QUOTED = 100  # characters
 _ONCE = "It was seen in one session, so no lasting fix is needed yet."
 
 
@@ -72,16 +75,42 @@ def _without_installed(proposal: Proposal, workspace: Workspace) -> Proposal:
     return replace(proposal, drafts=drafts, without_fix=said)
 
 
-def propose(problem: Problem, workspace: Workspace, tried_at: float | None = None) -> Proposal:
+def _blaming(proposal: Proposal, culprit: Culprit, workspace: Workspace, dated: Dated) -> Proposal:
+    """The instruction is mended, rather than contradicted by another or fought with a hook."""
+    instruction, line = culprit.instruction, culprit.mend.line
+    place = f"{code(workspace.shown(instruction.document.path))} (line {line})"
+    said = instruction.text.split("\n")[line - instruction.line].replace("**", "").lstrip("-* ")
+    cause = f"{place} tells the agent to do this: {code(said, _QUOTED)}."
+    if failures := culprit.since(dated(instruction)):
+        cause += f" That line {harm(failures)}."
+    if instruction.maker is not None:
+        cause += f" {generator(instruction)}"
+    return replace(proposal, cause=cause, drafts=(culprit.mend,))
+
+
+def propose(
+    problem: Problem, workspace: Workspace, dated: Dated, tried_at: float | None = None
+) -> Proposal:
     """`tried_at` is when a fix that has not worked was applied."""
     proposal = describe(problem)
     if len(problem.sessions) == 1 and problem.form != "note":
         return replace(proposal, drafts=(), without_fix=_ONCE)
     if tried_at is not None:
-        said = "A fix for it is in place."
-        proposal = _beyond_words(proposal, said, _slips_since(problem, tried_at))
-    elif mention := _already_said(proposal, workspace):
+        slips = _slips_since(problem, tried_at)
+        return _without_installed(
+            _beyond_words(proposal, "A fix for it is in place.", slips), workspace
+        )
+    found = culprits(problem, proposal, workspace.instructions)
+    if culprit := max(found, key=lambda each: len(each.failures), default=None):
+        mention = culprit.overridden_by(workspace.instructions)
+        if mention is None:
+            return _blaming(proposal, culprit, workspace, dated)
+    else:
+        mention = _already_said(proposal, workspace)
+    if mention:
         place = f"{code(workspace.shown(mention.document.path))} (line {mention.line})"
         said = f"{place} already says {code(mention.text.lstrip('-* '))}."
-        proposal = _beyond_words(proposal, said, _slips_since(problem, mention.document.modified))
+        proposal = _beyond_words(
+            proposal, said, _slips_since(problem, dated(Instruction(*mention)))
+        )
     return _without_installed(proposal, workspace)

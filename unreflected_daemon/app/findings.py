@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from unreflected_daemon.advice.choice import describe, propose
+from unreflected_daemon.app.ages import written
 from unreflected_daemon.app.analysis import Analysis
 from unreflected_daemon.app.offers import Offer
 from unreflected_daemon.app.proposals import accepted_for
@@ -172,7 +173,7 @@ class Assessment:
             self._drop(problem, remark or "")
             return
         tried_at = entry.attempts[-1].applied_at if entry and entry.attempts else None
-        proposal = propose(problem, analysis.workspace, tried_at)
+        proposal = propose(problem, analysis.workspace, written, tried_at)
         checked = gate.check(proposal, analysis.workspace, analysis.has_worked)
         tried = {attempt.fix.artifact for attempt in entry.attempts} if entry else set()
         checked = checked._replace(fixes=tuple(f for f in checked.fixes if f.artifact not in tried))

@@ -51,14 +51,20 @@ def identity(checkout: str) -> str | None:
     marker = os.path.join(checkout, ".git")
     if not (os.path.isfile(marker) or os.path.isfile(os.path.join(marker, "HEAD"))):
         return None  # git would answer for a repository further up
+    first = git(checkout, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+    return (first or "").strip() or None
+
+
+def git(folder: str, *arguments: str) -> str | None:
+    """What git prints; None if it is absent, fails or takes too long. It fetches nothing."""
     import subprocess
 
     # Inside a git hook, `GIT_DIR` and its kin would name another repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:
         done = subprocess.run(
-            ["git", "-C", checkout, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"],
-            env=environment,
+            ["git", "-C", folder, "-c", "core.fsmonitor=", *arguments],
+            env=environment | {"GIT_NO_LAZY_FETCH": "1"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_GIT_SECONDS,
@@ -66,4 +72,4 @@ def identity(checkout: str) -> str | None:
         )
     except (OSError, subprocess.SubprocessError):
         return None
-    return done.stdout.decode().strip() or None
+    return done.stdout.decode(errors="replace")
