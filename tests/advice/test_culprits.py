@@ -12,7 +12,7 @@ BLOCK = (
 )
 
 
-def slips(wrong="npm test", said='npm error Missing script: "test"', right="npm run check"):
+def slips(wrong="npm test", said='npm error Missing script: "test"', right="npm run test:unit"):
     return daily(4, lambda n: (fails(wrong, said), runs(right)))
 
 
@@ -22,7 +22,7 @@ def test_the_line_is_named_and_its_command_replaced():
     assert "caused 4 failures" in finding.root_cause
     (change,) = finding.fix.changes
     assert change.action == "replace"
-    assert "npm test" in change.old and "npm run check" in change.draft
+    assert "npm test" in change.old and "npm run test:unit" in change.draft
 
 
 def test_a_line_is_not_blamed_for_what_came_before_it():
@@ -31,7 +31,8 @@ def test_a_line_is_not_blamed_for_what_came_before_it():
 
 
 @pytest.mark.parametrize(
-    "line", ["Never run `npm test`.", "`npm test` is broken.", "Run `npm test` or `npm run check`."]
+    "line",
+    ["Never run `npm test`.", "`npm test` is broken.", "Run `npm test` or `npm run test:unit`."],
 )
 def test_a_line_that_warns_or_names_the_cure_is_no_culprit(line):
     assert "tells the agent" not in only(slips(), workspace({"CLAUDE.md": line})).root_cause
