@@ -118,7 +118,7 @@ def _rewording(facts: _Facts, cure: Cure) -> Proposal:
     how = listing(change) or "once reworded"
     proposal = _proposal(facts, f"It worked {how} {_seen(cure)}. {_FORGETS}", *drafts)
     bare = _without_flags(cure.right)
-    names_it = (bare if set(cure.added) <= set(bare.split()) else " ".join(cure.added),)
+    names_it = (bare, *(word for word in cure.added if word not in bare.split()))
     forbids = [(*cure.removed, facts.failed.words[0], no) for no in ("not", "never", "don't")]
     return replace(
         proposal,
@@ -185,7 +185,7 @@ def _outside(facts: _Facts, cure: Cure) -> Proposal:
     return Proposal(
         title=f"Commands fail in the sandbox and work outside it, most often {usual}",
         cause=f"The same command failed in the agent's sandbox and worked outside it {_seen(cure)}."
-        f" The commonest error is {facts.error}. The sandbox's settings could allow what it needs.",
+        " The sandbox's settings could allow what it needs.",
         trigger="a command needs a path or a service outside the sandbox",
         drafts=(Note(text, "commands sandbox", _KNOWS, personal=True),) * bool(cure.names),
         without_fix="No one command keeps failing there, so there is none to name in a rule.",

@@ -35,7 +35,9 @@ def culprit(runs: tuple[Run, ...], message: Message) -> Run:
 
     def blame(run: Run) -> tuple[int, ...]:
         program = posixpath.basename(run.words[0])
-        words = run.words[:6] if message.about in ("setup", "unknown") else ()
+        # A shell names `cd` whenever that fails; the folder's name is in other messages too.
+        blamable = message.about in ("setup", "unknown") and run.purpose != "cd"
+        words = run.words[:6] if blamable else ()
         return (
             f"{program}:" in message.line or message.line.endswith(f": {program}"),
             sum(named_in(message.line, word) for word in words if len(word) > 1),
