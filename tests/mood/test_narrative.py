@@ -79,6 +79,13 @@ def test_the_pace_is_the_usual_time_between_messages(step, said):
     assert said in tell(conversation(*PLAIN, *PLAIN, step=step))
 
 
+@pytest.mark.parametrize(
+    ("messages", "said"), [(6, "about 100 minutes"), (9, "at least two hours")]
+)
+def test_a_long_session_is_not_rounded_up_to_the_hour(messages, said):
+    assert said in tell(conversation(*(PLAIN * 3)[:messages], step=1200))
+
+
 def test_a_break_is_no_active_time():
     assert "about 40 minutes of" in tell(conversation(*PLAIN, step=1200))
     assert "active work" not in tell(conversation(*PLAIN, step=1201))
@@ -87,7 +94,7 @@ def test_a_break_is_no_active_time():
 def test_a_plan_that_was_handed_over_is_told_and_names_the_subject():
     task = "Implement the following plan:\n\n# Fix Gift Vouchers"
     text = tell(session(edits("a.py"), task=task, title="Fix Gift Vouchers"))
-    assert re.search("gift vouchers.*from a plan.*putting things right", text)
+    assert re.search("gift vouchers.*from a plan", text)
 
 
 def test_the_same_weekday_twice_is_told_apart():

@@ -26,7 +26,8 @@ nothing of them, and an even week may be called even. Observe, and do not judge.
 - No heading, list, quotation, code, path or identifier. No technical decision, procedure, advice \
 or thing to do.
 
-Answer with the narrative alone."""
+Then check each sentence against the sessions, and drop any detail that they do not state. Answer \
+with the narrative alone."""
 _NOTHING = "There was no conversation in the past seven days, so there is no narrative to write."
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
@@ -33,10 +32,6 @@ _SIGNS: dict[Sign, str] = {
     "playful": "joked",
     "pleased": "voiced approval",
     "thanks": "thanked me",
-}
-_KINDS = {
-    "putting things right": re.compile(r"\b(?:fix|bugs?|fail\w*|broken|crash\w*)\b", re.I),
-    "reviewing and analysing": re.compile(r"\b(?:review|analy[sz]\w+|investigat\w+)\b", re.I),
 }
 _CAVEAT = (
     "This account rests on counts and on plain wording, so it can miss irony, understatement and"
@@ -102,8 +97,8 @@ def _times(number: int) -> str:
 
 
 def _span(seconds: float) -> str:
-    if seconds >= 1.5 * HOUR:
-        return f"about {_count(round(seconds / HOUR), 'hour')}"
+    if seconds >= 2 * HOUR:
+        return f"at least {_count(int(seconds // HOUR), 'hour')}"
     if seconds >= 8 * MINUTE:
         return f"about {_count(5 * round(seconds / MINUTE / 5), 'minute')}"
     return "a few minutes" if seconds >= 2 * MINUTE else "a minute or two"
@@ -172,17 +167,13 @@ def _when(part: Sequence[Talk]) -> str:
 def _details(part: Sequence[Talk], *, alone: bool) -> Iterator[str]:
     """The most telling first. If the part is `alone`, the closing says how the user steered."""
     messages, seconds = _messages(part), max(talk.seconds for talk in part)
-    one, most = ("The session",) * 2 if len(part) == 1 else ("One session", "Most sessions")
+    one = "The session" if len(part) == 1 else "One session"
     if not alone and (stops := sum(talk.stops or 0 for talk in part)):
         yield f"The user stopped me or declined a step {_times(stops)}."
     if planned := sum(talk.planned for talk in part):
         share = "each" if planned == len(part) else _count(planned)
         which = one if len(part) == 1 else f"Of the {_count(len(part))}, {share}"
         yield f"{which} began from a plan that was already written."
-    requests = [f"{t.title} {''.join(m.said[:100] for m in t.messages[:1])}" for t in part]
-    for kind, cue in _KINDS.items():
-        if 2 * sum(bool(cue.search(each)) for each in requests) > len(part):
-            yield f"{most} started as a matter of {kind}."
     if max(len(talk.messages) for talk in part) >= 2 * _ENOUGH:
         yield f"{one} was a real back-and-forth, over many messages."
     if seconds >= MINUTE:
@@ -220,7 +211,7 @@ def _manner(week: Sequence[Talk]) -> Iterator[str]:
         style = "brief" if length <= 10 else "a sentence or two" if length <= 35 else "detailed"
         yield f"The user's messages were typically {style}, around {_count(round(length), 'word')}."
     if not any(each.signs for each in messages):
-        yield "I saw no clear sign of strong feeling, and claim none."
+        yield "How the user felt is more than I can tell from their wording."
 
 
 def _trust(week: Sequence[Talk]) -> str:
