@@ -15,7 +15,7 @@ from unreflected_daemon.support.text import plural, shorten
 from unreflected_daemon.support.times import day
 
 LEGEND = """\
-# Sessions, newest first
+# The {count}, newest first
 `#N USER` is the user, word for word; "…" marks a cut. The indented lines above it are what the \
 agent had done since the last message, and its last words. `#N failed` is a failure that is in no \
 group above. To see what surrounds an item: `unreflected sessions --show ID --around N{sources}`."""

@@ -26,7 +26,8 @@ Answer with this JSON alone:
 "fix": {{"artifact": "docs", "why": "…", "changes": [{{"path": "{file}", "section": "a heading", \
 "old": null, "draft": "- …"}}]}}}}], "again": []}}
 - kind: error, correction, workflow, decision, invariant, primitive or knowledge.
-- A draft (600 characters at most) is added as it stands at the end of the section. With "old", \
+- A draft (600 characters at most) is added as it stands at the end of the section, before any \
+subsection. With "old", \
 text copied from that file, it replaces that text; an empty draft removes it. "fix" may be null.
 - replaces: the ids of listed findings that yours tells better.
 - again: [{{"id": "…", "evidence": […]}}] for each finding marked WATCH that shows in a further \

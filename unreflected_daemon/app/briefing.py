@@ -102,7 +102,7 @@ class Briefing:
         file = workspace.shown(note_files(AGENTS[workspace.agent], workspace)[0])
         self.task = task(unit, file, in_full=room >= _ROOMY)
         sources = "".join(f" --source {shlex.quote(one)}" for one in subject.sources)
-        self._legend = retelling.LEGEND.format(sources=sources)
+        self._legend = retelling.LEGEND.format(count=plural(len(names), unit), sources=sources)
         self._spare = room - size(self.task) - size(self._legend) - _SLACK
         tags = short_ids([each.id for each in subject.part.summaries])
         self._tags = {name: tags[name] for name in names if unit == "session"}
