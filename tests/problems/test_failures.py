@@ -317,7 +317,7 @@ def test_what_works_only_outside_the_sandbox_is_named():
         outside.inputs = {"unsandboxed": "yes"}
         return fails("gh pr list", f"error connecting to host {'abc'[n]}"), outside
 
-    assert "The sandbox often stops `gh pr list`" in draft(only(daily(3, events)))
+    assert "The sandbox stops `gh pr list`" in draft(only(daily(3, events)))
 
 
 def test_a_check_that_sweeps_up_by_products_is_kept_out_of_their_folder():
@@ -534,3 +534,55 @@ def test_what_happened_once_is_told_only_among_few_sessions_and_gets_no_fix():
 @pytest.mark.parametrize("command", ["./", "'' test", "' ' -x", "build/ && /", "cd"])
 def test_a_command_whose_program_has_no_name_is_nothing(command):
     assert not report_on(daily(3, lambda day: [says(f"task {day}"), runs(command)])).findings
+
+
+def test_cd_is_not_blamed_for_a_folder_that_another_program_names():
+    sessions = daily(3, lambda n: (fails("cd web && gen-api", "error: no schema in web"),))
+    assert only(sessions).title.startswith("`gen-api` fails")
+
+
+def test_a_port_number_is_no_count_of_failures():
+    said = "psql: error: server on port 5432 failed: Connection refused"
+    assert "Connection refused" in only(daily(3, lambda n: (fails("psql -l", said),))).title
+
+
+def test_a_flag_alone_in_the_instructions_is_not_the_cure():
+    def events(n):
+        return fails("sort -Q a.txt", "sort: illegal option -- Q"), runs("sort -v a.txt")
+
+    place = workspace({"CLAUDE.md": "- Test with `go test -v ./...`.\n"})
+    (finding,) = report_on(daily(3, events), place).findings
+    assert "Use `sort -v`" in draft(finding)
+
+
+def test_a_fault_of_the_machine_costs_no_work_that_came_after_it():
+    def events(n):
+        lost = fails("ls *.log", "zsh: no matches found: *.log")
+        return lost, edits("a.py"), reads("b.py"), reads("c.py"), runs("ls *.log")
+
+    assert only(daily(3, events)).impact.steps == 3
+
+
+def test_tests_that_start_only_outside_the_sandbox_are_cured_by_that_although_they_fail():
+    def events(n):
+        outside = fails("npm test", f"AssertionError: {'abc'[n]} is missing")
+        outside.inputs = {"unsandboxed": "yes"}
+        return fails("npm test", "Error: getaddrinfo ENOTFOUND example.org"), outside
+
+    assert "The sandbox stops `npm test`" in draft(only(daily(3, events)))
+
+
+def test_an_error_in_the_shells_start_up_file_is_not_the_commands():
+    said = "/home/dev/.zshrc:9: no matches found: /opt/*/bin"
+    finding = only(daily(3, lambda n: (fails(("ls", "make", "git log")[n], said),)))
+    assert ("start-up file" in finding.title, finding.fix) == (True, None)
+
+
+@pytest.mark.parametrize(("sessions", "findings"), [(5, 0), (6, 1)])
+def test_a_tools_reason_is_one_problem_whichever_tool_passes_it_on(sessions, findings):
+    def events(n):
+        said = "A helper cannot be given both a role and a model"
+        return (ToolCall(name=("spawn", "exec")[n % 2], outcome="failed", output=said),)
+
+    report = report_on(daily(sessions, events))
+    assert (len(report.findings), len(report.leads)) == (findings, 1 - findings)

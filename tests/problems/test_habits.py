@@ -147,6 +147,13 @@ def test_what_is_asked_for_after_each_change_becomes_part_of_it():
     assert "update `CHANGELOG.md` without being asked" in draft(only(daily(3, events)))
 
 
+def test_a_change_to_code_that_is_asked_for_afterwards_is_only_offered():
+    def events(n):
+        return says(TASKS[n]), edits(f"{n}.py"), says("raise version"), edits(f"{PROJECT}/app.toml")
+
+    assert "offer to raise version in `app.toml`" in draft(only(daily(3, events)))
+
+
 @pytest.mark.parametrize(
     ("typed", "is_request"),
     [

@@ -41,7 +41,8 @@ class _Facts(NamedTuple):
     def title(self) -> str:
         # A fault of the machine is the same whichever command meets it.
         purposes = {each.failed.purpose for each in episodes(self.problem.observations)}
-        subject = "A command" if self.last.advice and len(purposes) > 1 else self.tried
+        is_general = self.last.personal and (self.last.advice or self.last.label)
+        subject = "A command" if is_general and len(purposes) > 1 else self.tried
         return f"{subject} {self.symptom}"
 
 
@@ -180,15 +181,15 @@ def _outside(facts: _Facts, cure: Cure) -> Proposal:
     )
     usual = listing([code(purpose) for purpose, _ in failed.most_common(3)])
     names = listing([code(name) for name in cure.names])
-    text = f"The sandbox often stops {names}. When that happens, ask to run the command outside"
-    text += " it, rather than looking for another cause."
+    text = f"The sandbox stops {names}: ask to run {'them' if cure.names[1:] else 'it'} outside"
+    text += " the sandbox from the start."
     return Proposal(
         title=f"Commands fail in the sandbox and work outside it, most often {usual}",
         cause=f"The same command failed in the agent's sandbox and worked outside it {_seen(cure)}."
         " The sandbox's settings could allow what it needs.",
         trigger="a command needs a path or a service outside the sandbox",
         drafts=(Note(text, "commands sandbox", _KNOWS, personal=True),) * bool(cure.names),
-        without_fix="No one command keeps failing there, so there is none to name in a rule.",
+        without_fix="No one command was seen to need that twice, so a rule can name none.",
         said_by=tuple((name, "sandbox") for name in cure.names[:1]),
     )
 
@@ -241,7 +242,8 @@ def failure(problem: Problem) -> Proposal:
         return _proposal(facts, f"It went away after edits to {files}.")
     lasting = f"It says so in each session, and no change ends it: {code(facts.last.quote)}."
     if facts.last.means or facts.last.about != "code":
-        return _proposal(facts, "" if facts.last.means else f"Each time it says {facts.error}.")
+        said = f"It gives the same reason each time: {code(facts.last.quote, 300)}."
+        return _proposal(facts, "" if facts.last.means else said)
     mend = "Mend or silence it once, and a failing check will mean something again."
     return replace(_proposal(facts, lasting), without_fix=f"No session cured it. {mend}")
 

@@ -21,6 +21,7 @@ _EXASPERATION = re.compile(
     r"|,? (?:please|pls|again)\W*$",
     re.I,
 )
+_PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
 # The steps whose arguments always vary, and that need none to be understood.
 _SELF_EVIDENT = {
     "git add": "Stage the files that belong to this change with `git add`.",
@@ -84,6 +85,8 @@ def _standing_order(problem: Problem, asked: str, own: list[Run]) -> tuple[Draft
         deed = f"{inert_prose(asked)} {f'in {code(files[0])}' if files else f'with {commands[0]}'}"
     commits = problem.cure and any(run.purpose == "git commit" for run in problem.cure.steps)
     text = f"Before you {'commit' if commits else 'finish'} a change, {deed} without being asked."
+    if files and not files[0].lower().endswith(_PROSE):  # whether code changes is the user's to say
+        text = f"When a whole piece of work is finished, offer to {deed}."
     return (Note(text, "workflow commit", _READ_FIRST + "so you need not ask each time."),)
 
 

@@ -116,7 +116,7 @@ class _Search:
             if call.kind in CHANGES and not call.failed:
                 self._note_edit(position)
             elif call.kind == "shell" and (ended := self._follow(position, call)):
-                if ended.difference == "edit":
+                if ended.difference == "edit" and not self._message.personal:
                     self.spent += self._between
                 return ended
             self._between.append(position)
@@ -130,10 +130,13 @@ class _Search:
 
     def _follow(self, position: int, call: ToolCall) -> Episode | None:
         failure = mark(self._message.line)
-        passed = call.outcome == "ok" and failure not in map(mark, call.output.split("\n"))
+        is_gone = failure not in map(mark, call.output.split("\n"))
+        passed = call.outcome == "ok" and is_gone
         for run in self._timeline.runs(position):
             if _same_purpose(self._aim, run, self._message.text):
-                if passed:
+                # Tests that only start outside the sandbox may then fail for reasons of their own.
+                freed = run.unsandboxed and not self._aim.unsandboxed and call.failed and is_gone
+                if passed or (freed and self._message.about in ("setup", "service")):
                     return self._ended(run)
                 self.spent.append(position)
             elif step_of(run.words).is_script:

@@ -18,6 +18,7 @@ from unreflected_daemon.support.quoting import verbatim
 # Only the whole history shows which lines passing runs print too, so a few candidates are kept.
 _CANDIDATES = 3
 _MOST_LABELS = 6
+_SENTENCE = 5  # words; a message with more has one cause
 # A file in a hidden, temporary or generated folder: a by-product, not the project's code.
 _BY_PRODUCT = re.compile(
     r"(?<![\w./\\-])((?:\.(?!venv|git/)\w[\w-]*|te?mp|coverage|dist)(?:/[\w-]+(?=/))?)/[^\s'\":]+"
@@ -45,6 +46,8 @@ def _message_keys(message: Message, failed: Run) -> Iterator[str]:
         yield f"rule:{message.label or masking.without_names(text)}"
     elif message.label:
         yield f"{purpose} {message.label}" if failed.is_tool else message.label
+    elif failed.is_tool and message.about == "unknown" and len(text.split()) > _SENTENCE:
+        yield text.partition(". ")[0]  # whichever tool passes it on
     elif failed.is_tool:  # what it is about is in the call, not in the message
         target = masking.path_family(failed.words[1] or ".")
         yield f"{purpose} {target * (message.about == 'setup')}: {text.partition('. ')[0]}"

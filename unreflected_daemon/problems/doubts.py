@@ -52,9 +52,9 @@ def _is_explained(record: Record, problem: Problem) -> bool:
     if last.means or last.about == "code":
         got_past = any(each.worked for each in episodes(problem.observations))
         return habit or (last.about == "setup" and (never_works or bool(blamed and got_past)))
-    is_command = not failed.is_tool  # what a tool answers is about arguments that are not kept
-    is_common = never_works or (habit and problem.share >= OFTEN)
-    return last.about == "unknown" and is_common and is_command
+    if failed.is_tool:  # what it answers is about arguments that are not kept, so it takes more
+        return last.about == "unknown" and len(problem.sessions) >= 2 * HABIT
+    return last.about == "unknown" and (never_works or (habit and problem.share >= OFTEN))
 
 
 def doubt_of(record: Record, problem: Problem) -> Doubt | None:
