@@ -72,7 +72,9 @@ def test_only_a_new_session_is_observed(observers):
     assert len(observers()) == 7
 
 
-@pytest.mark.parametrize("spoil", [lambda data: data[:-9], lambda data: data[:-1] + b"\x7f"])
+@pytest.mark.parametrize(
+    "spoil", [lambda data: data[:-9], lambda data: data.replace(b"not found", b"not sound")]
+)
 def test_a_damaged_analysis_is_made_again(spoil):
     first = analysed()
     (kept,) = Path(cache_dir(), "analyses").iterdir()

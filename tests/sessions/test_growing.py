@@ -16,6 +16,7 @@ from unreflected_daemon.sessions import builder, refresh
 from unreflected_daemon.sessions.digest import Body, unpack
 from unreflected_daemon.sessions.readers import READERS, claude_transcript, growing
 from unreflected_daemon.sessions.readers.base import Reading, Source
+from unreflected_daemon.support import program
 
 SECRET = "ghp_" + "a1B2" * 9
 
@@ -146,3 +147,15 @@ def test_a_bad_bookmark_only_costs_a_whole_reading(taken, spoil):
 def test_a_bookmark_holds_nothing_but_a_readers_parts(thing):
     with pytest.raises(pickle.UnpicklingError):
         growing._Unpickler(pickle.dumps(thing), Body([], [], b"")).load()
+
+
+def test_a_bookmark_is_dropped_when_a_reader_is_rewritten(monkeypatch, taken):
+    """An upgrade from git keeps the version number."""
+    path = (written := Transcript().works()).save()
+    digest, _ = read(path, "claude")
+    modified = os.path.getmtime
+    monkeypatch.setattr(os.path, "getmtime", lambda name: modified(name) + ("claude.py" in name))
+    monkeypatch.setattr(program, "stamp", program.stamp.__wrapped__)
+    path.write_text(written.says("more").text())
+    read(path, "claude", digest)
+    assert taken[4:] == [1, 2, 3, 4, 5]

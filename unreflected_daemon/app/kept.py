@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-import functools
-import glob
 import hashlib
 import os
 import time
+import zlib
 from collections.abc import Iterable
 
 import msgspec
 from msgspec.structs import replace
 
-import unreflected_daemon
 from unreflected_daemon.evidence.observation import Observation, Observed
 from unreflected_daemon.problems.problem import Problem
 from unreflected_daemon.support import files, paths
+from unreflected_daemon.support.program import stamp
 from unreflected_daemon.support.times import DAY
 
-_FORMAT = 3
+_FORMAT = 4
 _SIZE_LIMIT = 500 * files.MB
 _UNUSED = 30 * DAY  # by then its transcripts may be gone, and it should not outlast them for long
 
@@ -53,13 +52,13 @@ def digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:32]
 
 
-@functools.cache
 def program() -> str:
-    """An upgrade from git need not change the version number, but it does rewrite these files."""
-    package = glob.escape(os.path.dirname(unreflected_daemon.__file__))
-    patterns = ("evidence/*.*", "problems/*.*", "support/words.py", "support/shell.py")
-    names = sorted(name for each in patterns for name in glob.glob(f"{package}/{each}"))
-    return digest([unreflected_daemon.__version__, *map(os.path.getmtime, names)])
+    return stamp("evidence/*.*", "problems/*.*", "support/words.py", "support/shell.py")
+
+
+def _checksum(data: bytes | memoryview) -> bytes:
+    """It ends the file: a changed byte could otherwise pass for another count or another time."""
+    return zlib.crc32(data).to_bytes(4)
 
 
 def _observations(observed: Iterable[Observed]) -> list[Observation]:
@@ -96,8 +95,10 @@ def load(question: object) -> Kept:
     """What is kept under this name; nothing, if that is damaged or another program's."""
     path = os.path.join(paths.cache_dir(), "analyses", digest(question))
     with contextlib.suppress(OSError, msgspec.DecodeError, UnicodeError, IndexError):
-        file = msgspec.msgpack.decode(files.read_bytes(path, _SIZE_LIMIT), type=_File)
-        if (file.version, file.program) == (_FORMAT, program()):
+        data = memoryview(files.read_bytes(path, _SIZE_LIMIT))
+        file = msgspec.msgpack.decode(data[:-4], type=_File)
+        is_whole = bytes(data[-4:]) == _checksum(data[:-4])
+        if is_whole and (file.version, file.program) == (_FORMAT, program()):
             return Kept(path, file.identity, file.surroundings, file.observed, _unpacked(file))
     return Kept(path)
 
@@ -108,7 +109,7 @@ def save(kept: Kept) -> None:
     with contextlib.suppress(OSError, UnicodeError):  # Without it, the next run is only slower.
         files.make_private_dir(folder)
         data = msgspec.msgpack.encode(file)
-        files.write_atomic(kept.path, data, mode=files.PRIVATE, durable=False)
+        files.write_atomic(kept.path, data + _checksum(data), mode=files.PRIVATE, durable=False)
         for old in os.scandir(folder):
             if old.stat().st_mtime < time.time() - _UNUSED:
                 os.unlink(old.path)

@@ -2,7 +2,7 @@
 
 A large transcript that is still in use leaves a bookmark in its digest: the reader as it was before
 it finished, pickled, less the events that the digest holds anyway. A bookmark is only a shortcut.
-One that is damaged, or does not fit the file or this release, only costs a whole reading.
+One that is damaged, or does not fit the file or this program, only costs a whole reading.
 """
 
 from __future__ import annotations
@@ -17,12 +17,12 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 import msgspec
 
-from unreflected_daemon import __version__
 from unreflected_daemon.sessions.builder import Builder
 from unreflected_daemon.sessions.digest import Body, Counts, Digest, Head
 from unreflected_daemon.sessions.model import Primitive, Prompt, Reply, Tokens, ToolCall
 from unreflected_daemon.sessions.readers import jsonl
 from unreflected_daemon.sessions.readers.base import Reading
+from unreflected_daemon.support import program
 
 T_contra = TypeVar("T_contra", contravariant=True)
 T = TypeVar("T")
@@ -86,11 +86,12 @@ class _Unpickler(pickle.Unpickler):
 
 
 def _sample(path: str, offset: int) -> str:
+    code = program.stamp("sessions/*.py", "sessions/readers/*.py", "support/*.py")
     with open(path, "rb") as file:
         opening = file.read(min(_SAMPLE, offset))
         file.seek(max(offset - _SAMPLE, 0))
         ending = file.read(min(_SAMPLE, offset))
-        return f"{__version__} {os.fstat(file.fileno()).st_ino} {zlib.crc32(opening + ending)}"
+        return f"{code} {os.fstat(file.fileno()).st_ino} {zlib.crc32(opening + ending)}"
 
 
 def _resumed(reading: Reading) -> Any:
