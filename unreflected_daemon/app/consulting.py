@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unreflected_daemon.advice.answer import parse
 from unreflected_daemon.advice.pages import ROOM
 from unreflected_daemon.app.briefing import MOST_PAGES, Briefing, Chapter
-from unreflected_daemon.app.proposals import load_shelves, shelf_of
+from unreflected_daemon.app.proposals import load_shelves, open_shelves, shelf_of
 from unreflected_daemon.app.proposing import Ruling, take_answer
 from unreflected_daemon.app.reading import Coverage, Subject
 from unreflected_daemon.llm.errors import BadAnswer, ModelError
@@ -126,6 +126,8 @@ class Consultation:
         if not self._parts:
             say(f"No {self._unit} is new to a model, so none is sent.")
             return
+        with open_shelves():  # so that no answer is paid for that could not be kept
+            pass
         told = sum(len(part.ended) for part in self._parts)
         later = f" (and {len(self._new) - told} more for the next run)" * (told < len(self._new))
         say(

@@ -23,6 +23,15 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # OpenCode ignores NO_COLOR
 
 
 def run(command: Sequence[str], prompt: str, environment: Mapping[str, str], seconds: float) -> str:
+    try:
+        return _run(command, prompt, environment, seconds)
+    except OSError as error:
+        raise ModelError(f"cannot write to the temporary folder: {cause(error)}") from None
+
+
+def _run(
+    command: Sequence[str], prompt: str, environment: Mapping[str, str], seconds: float
+) -> str:
     program, *arguments = command
     path = os.path.expanduser(program)
     # An empty folder, so that an agent finds no project's rules, hooks or files. Unnamed files
