@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, astuple
 
 from unreflected_daemon.advice.answer import Claim
 from unreflected_daemon.app.analysis import Analysis
@@ -20,6 +20,7 @@ from unreflected_daemon.fixes.checkouts import are_of_one_project
 from unreflected_daemon.problems.problem import Problem
 from unreflected_daemon.problems.signature import Signature
 from unreflected_daemon.support import files, paths, stored
+from unreflected_daemon.support.times import LATEST
 from unreflected_daemon.verify.citing import problem_from
 
 
@@ -34,6 +35,11 @@ class Quote(Struct, frozen=True):
     quote: str
     cost: Cost
     marked: bool  # the user said it
+
+    def __post_init__(self) -> None:
+        """An edit by hand may leave numbers that nothing can be worked out from."""
+        if not all(0 <= (each or 0) < LATEST for each in (self.at, *astuple(self.cost))):
+            raise ValueError("an impossible time or cost")
 
 
 class Accepted(Struct, frozen=True, kw_only=True):
@@ -74,7 +80,7 @@ def load_shelves() -> list[Shelf]:
     document = stored.load(proposals_path(), {"shelves": list}) or {"shelves": []}
     try:
         return msgspec.convert(document["shelves"], list[Shelf])
-    except msgspec.ValidationError as error:
+    except ValueError as error:
         raise stored.Unusable(
             proposals_path(), f"is damaged ({error}); repair it, or move it away"
         ) from None

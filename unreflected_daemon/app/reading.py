@@ -71,7 +71,7 @@ def _printed_path(subject: Subject) -> str:
 
 
 def _printed(path: str) -> _Printed | None:
-    with contextlib.suppress(stored.Unusable, msgspec.ValidationError):
+    with contextlib.suppress(stored.Unusable, ValueError):
         last = msgspec.convert(stored.load(path, {}), _Printed)
         return last if time.time() - last.at < _ANSWER_WITHIN else None
     return None

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from unreflected_daemon.sessions.search.indexing import Refresh
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_ODD_CELL = (ValueError, LookupError, TypeError, AttributeError)
 
 
 class Answer(NamedTuple):
@@ -58,7 +59,7 @@ def search(project: str | None, text: str, limit: int, bar: views.Bar) -> Answer
     try:
         try:
             return asked.from_file()
-        except (sqlite3.DatabaseError, ValueError, LookupError, TypeError) as error:
+        except (sqlite3.DatabaseError, *_ODD_CELL) as error:
             if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF not in _DAMAGE:
                 raise
         database.discard()

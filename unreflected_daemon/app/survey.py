@@ -86,7 +86,7 @@ def _cache_file() -> str:
 
 
 def _last_survey() -> Survey:
-    with contextlib.suppress(stored.Unusable, msgspec.ValidationError):
+    with contextlib.suppress(stored.Unusable, ValueError):
         return msgspec.convert(stored.load(_cache_file(), {}) or {}, Survey)
     return Survey()
 

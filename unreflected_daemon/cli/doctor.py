@@ -28,6 +28,7 @@ def _checks(args: argparse.Namespace) -> list[Check]:
         store_checks.agents,
         store_checks.digests,
         store_checks.ledger,
+        store_checks.proposals,
         checks.service,
         checks.daemon,
         functools.partial(checks.notifications, send=args.notify),

@@ -34,19 +34,19 @@ def run(args: argparse.Namespace) -> int:
     root, here = os.path.realpath(paths.resolve_project(args.project)), os.getcwd()
     output, hints, warnings = _output(), [], []
     try:
-        hints = look_up(args.command, output, here if paths.is_within(here, root) else root, root)
+        found = look_up(args.command, output, here if paths.is_within(here, root) else root, root)
+        hints = [
+            {"id": h.id, "try": h.command, "text": h.text, "sessions": h.remedy["sessions"]}
+            for h in found
+        ]
     except Exception:  # `unreflected doctor` names the file, and a pipeline must go on
         warnings.append(Notice("recall_failed", None, "a file is unusable; `doctor` says which"))
     if args.json:
-        documents = [
-            {"id": h.id, "try": h.command, "text": h.text, "sessions": h.remedy["sessions"]}
-            for h in hints
-        ]
-        print_json({"hints": documents}, warnings)
+        print_json({"hints": hints}, warnings)
         return 0
     if sys.stderr.isatty() and not table.exists(table.project_of(root)):
         warnings.append(Notice("no_cures", None, "no cures are stored; run `unreflected history`"))
     warn(warnings)
     for hint in hints:
-        print(hint.text)
+        print(hint["text"])
     return 0

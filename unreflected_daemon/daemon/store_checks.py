@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from unreflected_daemon.app.findings import settled
+from unreflected_daemon.app.proposals import load_shelves
 from unreflected_daemon.daemon.checks import MOST_LISTED, Result, usable_config
 from unreflected_daemon.fixes import repairs
 from unreflected_daemon.fixes.ledger import ledger_path, load_ledger
@@ -90,6 +91,13 @@ def digests() -> Iterator[Result]:
     else:
         yield Result("ok", f"{name}: sound, {os.path.getsize(path) / files.MB:.1f} MB")
         yield from _privacy(path)
+
+
+def proposals() -> Iterator[Result]:
+    try:
+        load_shelves()
+    except UserError as error:
+        yield Result("problem", "What models proposed cannot be read", str(error))
 
 
 def ledger() -> Iterator[Result]:

@@ -11,10 +11,10 @@ import msgspec
 from unreflected_daemon.fixes.model import Edit, Entry
 from unreflected_daemon.support import files, paths
 from unreflected_daemon.support.errors import UserError, cause
+from unreflected_daemon.support.times import LATEST
 
 FORMAT_VERSION = 2  # 1 is a part of it, and so is read as it stands
 SIZE_LIMIT = 200 * files.MB
-_LATEST = 1e11  # the year 5138
 
 
 class _Header(msgspec.Struct):
@@ -36,7 +36,7 @@ def _check(entry: Entry) -> None:
             re.compile(expression)
     attempts = [*entry.attempts, *filter(None, [entry.undone])]
     if not all(
-        0 <= at < _LATEST for at in (entry.undone_at or 0, *(a.applied_at for a in attempts))
+        0 <= at < LATEST for at in (entry.undone_at or 0, *(a.applied_at for a in attempts))
     ):
         raise ValueError(f"{entry.id} has an impossible time")
     places = (entry.project, *entry.sources, *entry.seen_in)

@@ -39,6 +39,16 @@ if TYPE_CHECKING:
         remedies: list[Remedy]
 
 
+_REMEDY = {
+    **dict.fromkeys(("ids", "keys", "purposes", "before", "old", "new"), [str]),  # noqa: RUF024
+    **dict.fromkeys(("way", "folder"), str),
+    "signs": [{"cues": [str], "message": str, "pattern": str}],
+    "sessions": int,
+    "last": (*stored.NUMBER, type(None)),
+}
+_SHAPE = {"project": str, "revision": str, "remedies": [_REMEDY]}
+
+
 def name_for(text: str) -> str:
     data = text.encode(errors="backslashreplace")
     return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"  # `hashlib` takes too long to import
@@ -55,7 +65,7 @@ def path_of(project: str) -> str:
 def load(project: str) -> Table:
     """An empty one if there is none that this release can use."""
     with contextlib.suppress(stored.Unusable):
-        found = stored.load(path_of(project), {"project": str, "revision": str, "remedies": list})
+        found = stored.load(path_of(project), _SHAPE)
         if found and found["project"] == os.path.realpath(project):
             return {"revision": found["revision"], "remedies": found["remedies"]}
     return {"revision": "", "remedies": []}

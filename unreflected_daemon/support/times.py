@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from unreflected_daemon.support.text import plural
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+LATEST = 1e11  # the year 5138; a stored time beyond it is damage
 _UNITS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY}
 _LONGEST = 36500 * DAY
 

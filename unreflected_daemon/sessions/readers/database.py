@@ -25,7 +25,10 @@ def read_only(path: str) -> Iterator[sqlite3.Connection]:
     with contextlib.closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, uri=True)) as db:
         db.text_factory = lambda data: data.decode(errors="replace")
         db.execute("BEGIN")
-        yield db
+        try:
+            yield db
+        except UnicodeDecodeError:  # of SQLite's own message, which quotes the damage
+            raise sqlite3.DatabaseError("malformed database schema") from None
 
 
 def tables(db: sqlite3.Connection) -> set[str]:

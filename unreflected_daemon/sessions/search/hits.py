@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from unreflected_daemon.sessions.search import words
 from unreflected_daemon.sessions.search.database import PLACE_BITS
+from unreflected_daemon.support.times import LATEST
 
 # Scoring costs a microsecond or two for each match, so of a common word only the newest are scored.
 _MOST_SCORED = 2000
@@ -56,6 +57,10 @@ def _hit(db: sqlite3.Connection, given: dict[str, object], is_repeat: bool, repe
     marks = {"open": words.OPEN, "close": words.CLOSE}
     row = db.execute(_DETAILS, given | marks).fetchone()
     session, agent, project, sources, source, line, kind, at, text, output, cause, cure = row
+    is_sound = kind in ("prompt", "reply", "call") and 0 <= (at or 0) < LATEST
+    plain = (session, agent, cause or "", cure or "", at or 0.0, line or 0)
+    if not is_sound or tuple(map(type, plain)) != (str, str, str, str, float, int):
+        raise ValueError("a damaged row")
     return Hit(
         session=session,
         agent=agent,
