@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from collections import Counter
 
-from tests.cli.fix_workspace import INSTRUCTIONS
+from tests.cli.fix_workspace import FAILING, INSTRUCTIONS, store_of
 from tests.faults import samples
 from tests.faults.harness import command, contents, remove, succeeds, temporary_files
 from tests.helpers import write
@@ -18,36 +18,45 @@ from unreflected_daemon.cli.main import COMMANDS
 PAGE = 4096
 # No service manager is to be reached from here.
 _SYSTEMCTL = '#!/bin/sh\ncase "$*" in *start*|*--now*) echo "starts nothing" >&2; exit 1; esac\n'
+_FULL = "no space left"
 _NOT_THE_DISK = "starts nothing|was applied or dismissed"
 
 
 def _commands(home, project, fix):
     """Those that must work all the same, and those that may refuse."""
-    here = ("--project", project)
+    here, answer = ("--project", project), samples.answer(project, title="Pages go unopened")
+    samples.model(answer)
     reading = [
         ("logs", "--json", project),
         ("status",),
         ("sessions", project),
         ("sessions", project, "--show", "late"),
         ("search", "test", *here),
-        ("recall", "make", *here),
+        ("recall", FAILING[0], *here, FAILING[1].encode()),
         ("history", project),
+        ("history", project, "--until", "3d"),
         ("mood", project, "--stdout"),
+        ("mood", project, "--stdout", "--with", "model"),
         ("brief", project),
         ("brief", project, "--for", "logs"),
         ("brief", project, "--for", "mood"),
+        ("propose", "-", "--dry-run", *here, answer),
         ("reflect", project),
         ("fix", "list", *here),
         ("setup", "cursor", "--dry-run"),
         ("service", "print", "systemd"),
         ("service", "status"),
         ("hook", "claude"),
+        ("hook", "claude", "--recall", samples.failure(project)),
         ("completion", "bash"),
         ("doctor",),
     ]
     writing = [
         ("history", project, "--format", "html", "-o", project / "report.html"),
+        ("history", project, "--with", "model"),
         ("mood", project),
+        ("mood", project, "--from", "-", samples.NARRATIVE),
+        ("propose", "-", *here, answer),
         ("mark", "--all", *here),
         ("mark", "--session", "late", *here),
         ("fix", "undo", fix, *here),
@@ -55,6 +64,8 @@ def _commands(home, project, fix):
         ("fix", "dismiss", fix, *here),
         ("snooze", "2h"),
         ("setup", "cursor"),
+        ("setup", "opencode", "--recall"),
+        ("setup", "codex"),
         ("setup", "claude", "--remove"),
         ("service", "install", project),
         ("service", "uninstall"),
@@ -85,6 +96,7 @@ def _attempt(home, arguments, reason, counts, must_work):
     assert outcome.code in (0, 1, 2) and "Traceback" not in said, (arguments, outcome)
     if outcome.code == 2:
         assert not must_work, (arguments, outcome)
+        assert "Sending" not in said or reason == _FULL, (arguments, outcome)
         is_clear = re.search(reason, said.lower()) and ("~/" in said or str(home) in said)
         assert is_clear or re.search(_NOT_THE_DISK, said), (arguments, outcome)
     assert not temporary_files(home), arguments
@@ -148,13 +160,16 @@ def full_disk(run):
             pages = run.random.choice((0, 0, 1, 2, 3, 8, 12, 20, 40))
             # With some room, the demo would spend its patience on a daemon that cannot write.
             _fill(filler, 0 if arguments[0] == "demo" else pages * PAGE)
-            _attempt(run.home, arguments, "no space left", counts, arguments in reading)
+            _attempt(run.home, arguments, _FULL, counts, arguments in reading)
             filler.unlink()
             for path in run.home.rglob("*.json"):
                 json.loads(path.read_bytes())
         # With room again, all is as if nothing had happened.
         document = json.loads(succeeds("sessions", "--json", project))
-        assert (len(document["sessions"]), document["warnings"]) == (7, [])
+        transcripts = list(store_of(project).iterdir())
+        assert (len(document["sessions"]), document["warnings"]) == (len(transcripts), [])
+        found = json.loads(succeeds("search", "pytest", "--json", "--project", project))
+        assert found["hits"] and not found["warnings"]
         fix = next(each for each in writing if each[:2] == ("fix", "undo"))
         command(*fix)
         command(*fix)

@@ -6,7 +6,6 @@ its own, so a failure can be had again whatever the machine's speed.
 
 import contextlib
 import itertools
-import json
 import signal
 import sqlite3
 import time
@@ -15,8 +14,9 @@ from pathlib import Path
 from random import Random
 
 from tests.cli import fix_workspace
-from tests.faults import mutations, pumping, samples
+from tests.faults import fuzz_advice, mutations, pumping, samples
 from tests.faults.harness import command, remove
+from tests.faults.spoiling import LONG, spoilt, survives
 from tests.helpers import configure, write
 from tests.sessions.transcripts import Transcript
 from tests.watching import STATE, make_project
@@ -28,55 +28,11 @@ from unreflected_daemon.support.redact import redact
 
 SECONDS = 20  # for each target
 HANG = 5  # seconds of processor time for one case
-LONG = 100_000  # characters, at which a quadratic pattern takes far longer than that
 KEPT = 3000  # the most that a digest keeps of one text
 
 
 class Hang(BaseException):
     """Not an `Exception`, so that the product's own handlers let it through."""
-
-
-def _survives(*arguments):
-    outcome = command(*arguments)
-    if outcome.code == 3:
-        raise AssertionError(Path(paths.state_dir(), "crash.log").read_text()[-1200:])
-    assert outcome.code in (0, 1) or outcome.err.strip(), f"{arguments} failed in silence"
-    if "--json" in arguments and outcome.code != 2:
-        json.loads(outcome.out)
-    return outcome
-
-
-def _spoil_database(random, path):
-    with contextlib.closing(sqlite3.connect(path)) as db, db:
-        tables = [name for (name,) in db.execute("SELECT tbl_name FROM sqlite_master")]
-        table = random.choice(tables)
-        cursor = db.execute(f"SELECT rowid, * FROM {table}")
-        if rows := cursor.fetchall():
-            row = random.choice(rows)
-            index = random.choice((len(row) - 1, random.randrange(1, len(row))))
-            value = random.choice((None, -1, 1e308, b"\xff", "", "x"))
-            if isinstance(row[index], str) and random.random() < 0.8:
-                spoilt = mutations.spoil(random, row[index].encode(), LONG, "sessions")
-                value = spoilt.decode(errors="replace")
-            column = cursor.description[index][0]
-            query = f"UPDATE OR IGNORE {table} SET {column} = ? WHERE rowid = ?"
-            db.execute(query, [value, row[0]])
-
-
-@contextlib.contextmanager
-def _spoilt(random, path, near=""):
-    sound = path.read_bytes()
-    if not sound.startswith(b"SQLite"):
-        path.write_bytes(mutations.spoil(random, sound, LONG, near))
-    elif random.random() < 0.8:
-        _spoil_database(random, path)
-    else:
-        path.write_bytes(mutations.spoil_bytes(random, sound))
-    try:
-        yield
-    finally:
-        remove(f"{path}-wal", f"{path}-shm")
-        write(path, sound)
 
 
 def readers(home):
@@ -86,7 +42,7 @@ def readers(home):
     def case(random):
         agent, source, files = random.choice(formats)
         refusals = (OSError, sqlite3.Error, NotUnderstoodError)
-        with _spoilt(random, random.choice(files), "sessions"), contextlib.suppress(*refusals):
+        with spoilt(random, random.choice(files), "sessions"), contextlib.suppress(*refusals):
             list(READERS[agent].read(Reading(READERS[agent].source_at(str(source)))))
 
     return case
@@ -119,14 +75,14 @@ def state(home):
     project = make_project(home / "app", ["a.md", "é.md"], ["b.md", "c.md"])
 
     def case(random):
-        with _spoilt(random, project / STATE):
+        with spoilt(random, project / STATE):
             before = (project / STATE).read_bytes()
-            _survives("logs", "--json", project)
-            if _survives("mark", "--all", "--project", project).code:
+            survives("logs", "--json", project)
+            if survives("mark", "--all", "--project", project).code:
                 assert (project / STATE).read_bytes() == before
             else:
                 assert command("logs", project).code == 0
-                _survives("mark", "--undo", "b.md", "--project", project)
+                survives("mark", "--undo", "b.md", "--project", project)
 
     return case
 
@@ -135,8 +91,9 @@ def config(home):
     project, path = make_project(home / "app"), configure(samples.CONFIG)
 
     def case(random):
-        with _spoilt(random, path):
-            _survives("sessions", "--json", project)
+        with spoilt(random, path):
+            survives("sessions", "--json", project)
+            survives("logs", "--json", project)
 
     return case
 
@@ -149,6 +106,7 @@ def stored(home):
         "fixes.json": [
             ("fix", "list", *here),
             ("history", project),
+            ("brief", project),
             ("fix", "undo", fix, *here),
             ("fix", "apply", fix, "--yes", *here),
         ],
@@ -158,6 +116,7 @@ def stored(home):
         "forgotten.json": [("sessions", project)],
         "setup.json": [("setup", "claude", "--dry-run", "--remove")],
         "settings.json": [("setup", "claude", "--dry-run"), ("history", project)],
+        "hooks.json": [("setup", "codex", "--dry-run", "--recall"), ("doctor",)],
         "CLAUDE*.md": [("history", project), ("fix", "apply", fix, "--dry-run", *here)],
     }
     found = {name: min(home.rglob(name)) for name in readers}
@@ -167,8 +126,8 @@ def stored(home):
         name = random.choice([*readers, "fixes.json", "fixes.json"])
         for path, data in sound.items():
             write(path, data)
-        with _spoilt(random, found[name]):
-            _survives(*random.choice(readers[name]))
+        with spoilt(random, found[name]):
+            survives(*random.choice(readers[name]))
 
     return case
 
@@ -179,8 +138,8 @@ def logs(home):
     log = write(project / "memory/log/2026-03-03.md", samples.LOG)
 
     def case(random):
-        with _spoilt(random, log, random.choice(("notes", "markdown", "words"))):
-            _survives("reflect", project)
+        with spoilt(random, log, random.choice(("notes", "markdown", "words"))):
+            survives("reflect", project)
 
     return case
 
@@ -193,9 +152,9 @@ def marked(home):
     (record,) = Path(paths.data_dir(), "marked").iterdir()
 
     def case(random):
-        with _spoilt(random, record):
-            assert _survives("reflect", project).code == 0
-            assert _survives("mark", "--all", "--project", project).code == 0
+        with spoilt(random, record):
+            assert survives("reflect", project).code == 0
+            assert survives("mark", "--all", "--project", project).code == 0
 
     return case
 
@@ -204,9 +163,13 @@ def _analyse(random, home):
     remove(paths.data_dir())
     form = random.choice(("text", "markdown", "json", "html"))
     history = ("history", "--all", "--scope", "all", "--format", form)
-    assert _survives(*history, *random.choice(((), ("--source", home)))).code == 0
-    assert _survives("mood", "--stdout", "--source", home).code == 0
-    _survives("sessions", "--all", "--show", random.choice(("odd0", "one", "ses_1", "t1")))
+    assert survives(*history, *random.choice(((), ("--source", home)))).code == 0
+    assert survives("mood", "--stdout", "--source", home).code == 0
+    assert survives("search", "--all", "--json", "test").code in (0, 1)
+    survives(
+        "brief", "--scope", "all", "--source", home, "--for", random.choice(("history", "mood"))
+    )
+    survives("sessions", "--all", "--show", random.choice(("odd0", "one", "ses_1", "t1")))
 
 
 def histories(home):
@@ -216,7 +179,7 @@ def histories(home):
     def case(random):
         with contextlib.ExitStack() as stack:
             for _, _, files in random.sample(formats, 5):
-                stack.enter_context(_spoilt(random, random.choice(files)))
+                stack.enter_context(spoilt(random, random.choice(files)))
             _analyse(random, home)
 
     return case
@@ -228,7 +191,7 @@ def recurrences(home):
 
     def case(random):
         def odd():
-            near = random.choice(("findings", "findings", "mood"))
+            near = random.choice(("evidence", "problems", "advice", "mood"))
             return pumping.text(random, random.choice((0, 30, KEPT)), near)
 
         field = random.choice(("cwd", "timestamp", "sessionId", "unknown", "unknown"))
@@ -243,6 +206,7 @@ def recurrences(home):
 
 
 TARGETS = (readers, outputs, redactor, state, config, stored, logs, marked, histories, recurrences)
+TARGETS += fuzz_advice.TARGETS
 
 
 def _interrupt(*_):

@@ -30,11 +30,39 @@ class Outcome(NamedTuple):
     err: str
 
 
+def _feed(data):
+    """From memory, for the disk may be full."""
+    with open(os.memfd_create("stdin"), "wb", buffering=0) as file:
+        file.write(data)
+        file.seek(0)
+        os.dup2(file.fileno(), 0)
+    sys.stdin = open(0, closefd=False)  # noqa: SIM115
+
+
+@contextlib.contextmanager
+def _unbuffered(out):
+    """The hook writes to the descriptor itself."""
+    own = os.dup(1)
+    with open(os.memfd_create("stdout"), encoding="utf-8") as file:
+        os.dup2(file.fileno(), 1)
+        try:
+            yield
+        finally:
+            os.dup2(own, 1)
+            os.close(own)
+        file.seek(0)
+        out.write(file.read())
+
+
 def command(*arguments):
-    """Runs `unreflected` in this process, or `unreflected-logs` if the first word is `logs`."""
-    words = list(map(str, arguments))
+    """Runs `unreflected` in this process, or `unreflected-logs` if the first word is `logs`.
+
+    An argument of bytes is its standard input.
+    """
+    words = [str(each) for each in arguments if not isinstance(each, bytes)]
+    _feed(b"".join(each for each in arguments if isinstance(each, bytes)))
     out, err = io.StringIO(), io.StringIO()
-    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), _unbuffered(out):
         try:
             code = logs.main(words[1:]) if words[0] == "logs" else main.main(words)
         except SystemExit as stop:

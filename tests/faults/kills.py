@@ -6,14 +6,20 @@ import json
 import os
 import sqlite3
 from collections import Counter
+from pathlib import Path
 
+from tests.cli.fix_workspace import FAILING, PASSING
 from tests.faults import samples
 from tests.faults.harness import Killer, command, contents, remove, succeeds, temporary_files
 from tests.helpers import write
 from tests.sessions.transcripts import Transcript
 from tests.watching import STATE, make_project
+from unreflected_daemon.app.proposals import proposals_path
 from unreflected_daemon.backlog.state import processed_keys
+from unreflected_daemon.sessions import refresh
+from unreflected_daemon.sessions.search.database import index_path
 from unreflected_daemon.sessions.store import store_path
+from unreflected_daemon.support import paths
 
 KILLS, FEW = 200, 8
 
@@ -44,6 +50,72 @@ def fix(run):
     here = ("--project", project)
     return _there_and_back(
         run, project, ("fix", "apply", name, "--yes", *here), ("fix", "undo", name, *here)
+    )
+
+
+def replacement(run):
+    """A model's fix, which takes a line away."""
+    project, _ = samples.project_with_a_fix(run.home)
+    here = ("--project", project)
+    ruling = json.loads(succeeds("propose", "-", "--json", *here, samples.answer(project)))
+    name = ruling["accepted"][0]["id"]
+    return _there_and_back(
+        run, project, ("fix", "apply", name, "--yes", *here), ("fix", "undo", name, *here)
+    )
+
+
+def propose(run):
+    """An earlier proposal, which only a model could make again, must survive."""
+    project, _ = samples.project_with_a_fix(run.home)
+    start, path = ("propose", "-", "--project", project), Path(proposals_path())
+    succeeds(*start, samples.answer(project, title="Nobody opens the pages", fix=None))
+    before, arguments = path.read_bytes(), (*start, samples.answer(project))
+    killer, counts = Killer(run), Counter()
+    while killer.kills < run.size(KILLS, FEW):
+        write(path, before)
+        killer.kill(arguments)
+        left = path.read_bytes()
+        counts["left a temporary file"] += bool(temporary_files(path.parent))
+        write(path, before)
+        succeeds(*arguments)
+        assert left in (before, path.read_bytes()) and path.read_bytes() != before
+        assert not temporary_files(path.parent)
+    return {"kills": killer.kills, **counts}
+
+
+def caches(run):
+    """After a kill, the index, the kept analysis and the cures answer as new ones do."""
+    project, _ = samples.project_with_a_fix(run.home)
+    here, killer, counts = ("--project", project, "--json"), Killer(run), Counter()
+    search, history = ("search", "pytest", *here), ("history", project, "--json")
+    recall = ("recall", FAILING[0], *here, FAILING[1].encode())
+
+    def answers():
+        wanted = {search: "hits", history: "findings", recall: "hints"}
+        documents = {key: json.loads(succeeds(*each)) for each, key in wanted.items()}
+        assert all(each[key] and not each["warnings"] for key, each in documents.items())
+        return [each[key] for key, each in documents.items()]
+
+    refresh._WORTH_A_BOOKMARK = 0  # so that the growing transcript is read from its bookmark
+    growing = Transcript("growing", project)
+    while killer.kills < run.size(KILLS, FEW):
+        growing.runs(*FAILING, True).runs(*PASSING).save()
+        killer.kill(run.random.choice((search, history)))
+        counts["left a journal"] += os.path.exists(index_path() + "-journal")
+        counts["left a temporary file"] += bool(temporary_files(paths.cache_dir()))
+        after = answers()
+        assert not temporary_files(paths.cache_dir())
+        remove(paths.cache_dir())
+        assert after == answers()
+    return {"kills": killer.kills, **counts}
+
+
+def setup_codex(run):
+    """Its skills and its hooks are in two folders."""
+    os.environ["CODEX_HOME"] = str(run.home / ".agents/codex")
+    write(run.home / ".agents/codex/hooks.json", '{\n  "hooks": {}\n}\n')
+    return _there_and_back(
+        run, run.home / ".agents", ("setup", "codex", "--recall"), ("setup", "codex", "--remove")
     )
 
 

@@ -8,6 +8,8 @@ import sys
 from tests.faults import samples
 from tests.faults.harness import remove
 from tests.helpers import UNREFLECTED, UNREFLECTED_LOGS, configure, write
+from tests.sessions.test_codex import rollout, turn
+from tests.sessions.test_codex_scripts import zstd
 from tests.sessions.transcripts import Transcript
 from tests.watching import STATE
 
@@ -47,6 +49,9 @@ def _files(home, project, fix):
             2,
         ),
         (data / "fixes.json", "{", 200, ("fix", "list", *here), 2),
+        (data / "proposals.json", "{", 64, ("history", project), 0),
+        (home / "answer.json", "{", 1, ("propose", home / "answer.json", *here), 2),
+        (home / "told.md", "", 1, ("mood", project, "--from", home / "told.md"), 2),
         (state / "status.json", "{", 64, ("status",), 0),
         (home / ".claude/settings.json", "{", 16, ("setup", "claude"), 2),
         (project / "memory/sessions/big.md", "---\n", 100, ("mood", project), 0),
@@ -55,7 +60,10 @@ def _files(home, project, fix):
 
 
 def _endless_line(path, start):
-    os.truncate(write(path, start), HUGE)
+    if path.suffix == ".zst":
+        write(path, zstd.compress(start.encode()) + zstd.compress(bytes(MB)) * (HUGE // MB))
+    else:
+        os.truncate(write(path, start), HUGE)
     code, said = _capped(("sessions", "--source", path))
     assert code == 0 and "add a test" in said and "MemoryError" not in said, said
     path.unlink()
@@ -102,5 +110,7 @@ def limits(run):
         _endless_line(run.home / "a.jsonl", text + '{"type": "user", "x": "')
         _endless_line(run.home / "b.jsonl", text.encode("utf-16"))
         _endless_line(run.home / "agent-transcripts/c.txt", "user:\nadd a test\n")
-        counts["endless lines read"] = 3
+        text = rollout("d", turn(1, "add a test")).read_text()
+        _endless_line(run.home / "rollout-d.jsonl.zst", text + '\n{"x": "')
+        counts["endless lines read"] = 4
     return counts

@@ -1,17 +1,32 @@
 """Sound input of every kind, for the campaigns to spoil."""
 
+import contextlib
 import json
+import sqlite3
+import sys
 
-from tests.cli import fix_workspace
+from tests.cli import fix_workspace, proposing
+from tests.cli.test_mood import TOLD
 from tests.faults.harness import succeeds
-from tests.helpers import write
-from tests.sessions import test_codex, test_cursor, test_madz, test_opencode
+from tests.helpers import configure, write
+from tests.sessions import (
+    test_codex,
+    test_codex_scripts,
+    test_cursor,
+    test_cursor_chat,
+    test_madz,
+    test_opencode,
+    test_opencode_v2,
+)
 from tests.sessions.transcripts import PROJECT, Transcript
 from tests.watching import RunningDaemon
+from unreflected_daemon.recall import table
 
 CONFIG = """version = 1
 roots = ["~/app"]
 exclude = ["build"]
+[logs]
+also = ["notes/*.md", "**/JOURNAL.md"]
 [nudge]
 threshold = 2
 settle = "2m"
@@ -19,6 +34,7 @@ quiet_hours = "22:00-08:00"
 [sessions]
 exclude = ["~/private"]
 keep = "365d"
+sources = ["~/laptop"]
 [mood]
 projects = ["~/app"]
 """
@@ -42,6 +58,34 @@ make clean
 ```
 - [ ] Speed up the login
 """
+NARRATIVE = TOLD.replace("On Tuesday morning the", "The").encode()
+
+
+def _code_mode():
+    scripts = test_codex_scripts
+    source = "const dir = `a`; " + scripts.runs("make", "ls")
+    return [
+        *test_codex.turn(1, "go"),
+        *scripts.script(1, source, scripts.ran("make", 2, "no rule")),
+        *scripts.script(2, source, printed=[scripts.result(2, "no rule"), scripts.result(0)]),
+        *scripts.script(3, "later()", status="running with cell ID 1"),
+    ]
+
+
+def _compressed(plain):
+    packed = test_codex_scripts.zstd.compress(plain.read_bytes())
+    plain.unlink()
+    return write(f"{plain}.zst", packed)
+
+
+def _opencode_2(path):
+    call = test_opencode_v2.shell("make", "no rule", "Exited with code 2", metadata={"exit": 2})
+    reply = {"content": [call], "tokens": {"input": 10, "output": 4, "cache": {"read": 90}}}
+    messages = [("user", {"text": "check"}), ("assistant", reply), ("shell", {"command": "ls"})]
+    with contextlib.closing(sqlite3.connect(path)) as db, db:
+        db.executescript(test_opencode_v2.SCHEMA)
+        test_opencode_v2.add(db, [*messages, ("idle", {"outcome": "interrupted"})], "ses_2")
+    return path
 
 
 def every_history(home):
@@ -58,11 +102,15 @@ def every_history(home):
         ("claude", claude.calls("Skill", {"skill": "ship"}).says("no, use pnpm").save()),
         ("claude", write(home / ".claude/history.jsonl", json.dumps(prompt) + "\n")),
         ("codex", test_codex.rollout("one", test_codex.WORK)),
+        ("codex", test_codex.rollout("scripts", _code_mode())),
+        ("codex", _compressed(test_codex.rollout("packed", test_codex.WORK))),
+        ("cursor", test_cursor_chat.chat(home / ".cursor")),
         ("cursor", test_cursor.transcript("a.txt", test_cursor.TEXT)),
         ("cursor", test_cursor.transcript("b.jsonl", cursor_lines)),
         *(("cursor", path) for path in sorted(home.rglob("state.vscdb"))),
         ("madz", write(home / "memory/sessions/t1.md", test_madz.text())),
         ("opencode", opencode / "opencode.db"),
+        ("opencode", _opencode_2(opencode / "opencode-next.db")),
         ("opencode", opencode / "export.json"),
     ]
     stored = sorted((opencode / "storage").rglob("*.json"))
@@ -97,6 +145,30 @@ def project_with_a_fix(home):
     return project, next(each["id"] for each in findings if each["fix"])
 
 
+def answer(project, **fields):
+    """Adds three sessions, and gives a model's answer about them, whose fix replaces a line."""
+    evidence = [
+        {"session": proposing.talk(project, wish, 9 + days, ("make test", "ok")), "quote": wish}
+        for days, wish in enumerate(proposing.WISHES)
+    ]
+    fields = {"fix": proposing.fix(old="Keep tests fast.")} | fields
+    return proposing.answer(proposing.proposal(evidence, **fields)).encode()
+
+
+def model(reply):
+    """Configures a model that always gives this reply."""
+    words = [sys.executable, "-IS", "-c", "import sys; sys.stdin.read(); print(sys.argv[1])"]
+    return configure(f"[model]\ncontext = 99000\ncommand = {json.dumps([*words, reply.decode()])}")
+
+
+def failure(project):
+    """What an agent tells the recall hook, which is kept from starting a refresh of its own."""
+    write(f"{table.path_of(str(project))}.refreshed")
+    line, error = fix_workspace.FAILING
+    event = {"session_id": "s", "cwd": str(project), "hook_event_name": "PostToolUseFailure"}
+    return json.dumps(event | {"tool_input": {"command": line}, "error": error}).encode()
+
+
 def used_home(home):
     """The same, once each of our own files has been written."""
     project, fix = project_with_a_fix(home)
@@ -106,5 +178,10 @@ def used_home(home):
     succeeds("snooze", "1h")
     succeeds("forget", home / "private")
     succeeds("setup", "claude")
+    succeeds("setup", "codex", "--recall")
     succeeds("mood", project)
+    proposals = answer(project)
+    succeeds("brief", project)
+    succeeds("propose", "-", "--project", project, proposals)
+    succeeds("search", "pytest", "--project", project)
     return project, fix
