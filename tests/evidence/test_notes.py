@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from unreflected_daemon.evidence.notes import Log, observe_log
@@ -178,3 +180,102 @@ def test_of_a_long_write_up_the_rule_is_kept_in_whole_sentences():
     assert text.startswith("Slow till: Day x went on")
     assert text.endswith("and on. Fix: Add an index. But not on `id`.")
     assert LONGEST_NOTE - 100 < len(inert_prose(text)) <= LONGEST_NOTE
+
+
+@pytest.mark.parametrize(
+    ("heading", "count", "expected"),
+    [
+        ("# Gift cards", 1, "Rebase before pushing (noted under: Gift cards)"),
+        ("## Gift cards", 9, "Rebase before pushing (noted under: Gift cards)"),
+        ("## 2026-03-01 Gift cards", 1, "Rebase before pushing (noted under: Gift cards)"),
+        ("## Gift cards", 2, "Gift cards: Rebase before pushing"),
+        ("## Bad habits", 9, "Bad habits: Rebase before pushing"),
+        ("# 2026-03-01, Sunday", 1, "Rebase before pushing"),
+    ],
+)
+def test_an_occasion_is_no_scope(heading, count, expected):
+    text = f"{heading}\n" + "- Rebase before pushing\n" * count
+    assert set(texts(text, "lessons.md")) == {expected}
+
+
+def test_a_title_gives_the_subject_that_a_lesson_lacks():
+    assert texts("# Label printer\n## Lessons\n- Call `z()` twice\n- Label printers jam") == [
+        "Call `z()` twice (noted under: Label printer)",
+        "Label printers jam",
+    ]
+
+
+def test_a_step_is_not_the_whole_procedure():
+    steps = "**Step 1:** Count the drawer\n**Step 2:** Lock the safe"
+    assert texts(f"## Decisions\n### Closing up\n{steps}") == [
+        "Closing up – Step 1: Count the drawer. Step 2: Lock the safe"
+    ]
+
+
+def test_a_fix_is_not_pinned_on_a_neighbour_that_it_does_not_cure():
+    cause, other = "Parallel exports share one scratch folder", "The fan gets loud"
+    fix = "Fix: give parallel exports a scratch folder each"
+    assert texts(f"## Lessons\n- {cause}\n- {other}\n- {fix}") == [cause, other]
+    assert texts(f"## Lessons\n- {other}\n- {cause}\n- {fix}") == [other, f"{cause}. {fix}"]
+
+
+def test_a_finished_repair_is_a_lesson_only_with_a_rule():
+    entry = "## [E-1] job_blocked\nStatus: {}\n### Summary\nTotals drift.\n"
+    entry += "### Context\nSeen on till four.\n### {}\nRound once."
+    assert texts(entry.format("fixed", "Fix")) == []
+    assert texts(entry.format("fixed", "Rule")) == ["Totals drift. Rule: Round once."]
+    (note,) = found(entry.format("new", "Fix"))
+    assert (note.means, note.text) == ("gotcha", "Totals drift. Fix: Round once.")
+
+
+LONG = "The queue grew" + " and grew" * 57
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"Cause: {LONG} all night long.\n\nFix: Restart the spooler before the shop opens.",
+        f"Check the queue. {LONG}. Always restart the spooler before the shop opens.",
+    ],
+)
+def test_half_of_a_lesson_is_not_offered(body):
+    assert texts(f"## Lessons\n### Slow till\n{body}") == []
+
+
+def test_guidance_is_read_past_an_opening_that_is_too_long():
+    text = f"# Queues\n## Context\nIt stalled.\n## Guidance\n{LONG * 2}. Do not add a second queue."
+    assert texts(text) == ["Queues – Context: It stalled. Do not add a second queue."]
+
+
+@pytest.mark.parametrize(
+    ("path", "personal"),
+    [
+        ("/pool/lab/kim/envs/bin/python", True),
+        ("/mnt/photos", True),
+        ("D:\\kim\\tools", True),
+        ("/usr/local/share/fonts/extra/a.ttf", False),
+        ("/api/shops/1/tills/2", False),
+        ("https://example.org/a/b/c/d/e", False),
+        ("src/a/b/c/d/e.py", False),
+    ],
+)
+def test_a_private_path_is_personal(path, personal):
+    (note,) = found(f"Lesson: Always start the nightly export from `{path}`")
+    assert note.personal == personal
+
+
+@pytest.mark.parametrize(
+    ("opening", "month"),
+    [
+        ("---\ndate: 2026-03-01\n---\n", 3),
+        ("# Tills\n**Logged**: 2026-03-01T10:00\n\n", 3),
+        ("## 2026-02-01\nQuiet.\n## 2026-03-01\n", 3),
+        ("## 2026-03-01\nQuiet.\n## Later\n", 6),
+        ("## Due 2026-09-01\n", 6),
+        ("## 2026-13-45\n", 6),
+    ],
+)
+def test_a_note_keeps_its_own_date(opening, month):
+    at = datetime(2026, 6, 1, tzinfo=UTC).timestamp()
+    (note,) = found(f"{opening}Lesson: Rebase before pushing", at=at)
+    assert note.at == datetime(2026, month, 1, tzinfo=UTC).timestamp()

@@ -88,3 +88,17 @@ def test_a_log_that_says_it_twice_gives_its_better_wording_and_does_not_recur():
     rule = "Always reply with the comment id"
     log = f"## Lessons\n- {rule}\n## What would have helped\n- A reply with the comment id"
     assert stated(log) == [(rule, 1, False)]
+
+
+def test_an_echo_of_a_better_lesson_gives_way():
+    best, other = "Always warm the price cache before a load test", "Keep receipts for seven years"
+    echo = "Warm the price cache on staging each morning"
+    logs = (f"Lesson: {text}" for text in (best, other, echo))
+    assert [text for text, *_ in stated(*logs)] == [best, other, echo]
+
+
+def test_a_rule_comes_before_a_description_and_that_before_a_product_decision():
+    rule, fact = "Never deploy the till on market days", "The scanner never returns an empty code"
+    choice = "Add a gift tier to the spring price list"
+    logs = f"Lesson: {rule}", f"Lesson: {fact}", f"Decision: {choice}"
+    assert [text for text, *_ in stated(*logs)] == [rule, fact, choice]

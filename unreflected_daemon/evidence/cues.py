@@ -72,9 +72,9 @@ _ROLES: dict[Role, str] = {
 _EMPTY_TITLE = re.compile(
     r"(?:(?:lessons?|learn(?:ed|t|ings?)|til|takeaways?|insights?|discover(?:y|ies)|tips?|gotchas?"
     r"|caveats?|quirks?|surprises?|decisions?|decided|conventions?|rules?|guidance|notes?|summary"
-    r"|open|unresolved|known|problems?|issues?|questions?|items?|to-?dos?|fixme|follow-?ups?|next"
-    r"|steps?|what|i|we|to|self|remember|made|and|&|key|important|other|general|technical|new|this"
-    r"|session|today|daily|log|work|done|project|the|for|of|entries|active"
+    r"|open|unresolved|known|problems?|issues?|questions?|items?|to-?dos?|fixme|follow-?ups?"
+    r"|next(?: steps?)?|what|i|we|to|self|remember|made|and|&|key|important|other|general"
+    r"|technical|new|this|session|today|daily|log|work|done|project|the|for|of|entries|active"
     r"|entscheidung\w*|gelernt|erkenntnis\w*|leçons?|décisions?|lecci\w+|decisi\w+|lições"
     r"|经验|教训|踩坑|记录|决定|决策|待办|学び|教訓|決定)(?: |$|(?<![a-z])))*"
 )
@@ -100,8 +100,9 @@ _LEAD_IN = re.compile(
     r"|(?:i |we )?(?:learn(?:ed|t)|discovered|reali[sz]ed|found out) that) (?=\S)",
     re.IGNORECASE,
 )
+FIRM = r"\b(?:(?:always|never)(?! \w+(?:[^su]s|[^e]ed)\b)|must|do not|don['’]t|instead of)\b"
 _DIRECTIVE = re.compile(
-    r"\b(?:always|never|must|should|do not|don['’]t|make sure|needs? to|instead of)\b"
+    rf"{FIRM}|\b(?:should|make sure|needs? to)\b"
     r"|(?:^|[.:;,—–] |-- )(?:use|run|set|keep|check|prefer|avoid|add|pass|put|call|treat|verify"
     r"|read|write|start|make|ask|wrap|ensure|pin|store|test|wait|only)\b(?! (?:is|was|of)\b)"
     r"|必须|不要|应该",
@@ -111,8 +112,18 @@ _SLIP = re.compile(r"^(?:(?:I|we) )?forgot\b|\bagain\b", re.IGNORECASE)
 # A sentence that opens so cannot do without the one before it, nor that one without it.
 _LEANS_BACK = re.compile(
     r"(?:this|that|these|those|it|its|they|both|such|so|but|however|unless|except(?:ion)?"
-    r"|otherwise|instead(?! of)|also|similarly|therefore|same|if (?:so|not)|only then)"
-    r"\b(?! turn(?:s|ed) out)",
+    r"|otherwise|instead(?! of)|also|similarly|therefore|same|if (?:so|not)|only then"
+    r"|finally|step [2-9]|(?:fixed|solved|resolved) (?:by|to|with|in))\b(?! turn(?:s|ed) out)",
+    re.IGNORECASE,
+)
+WITHDRAWN = re.compile(r"~~|.*\b(?:superseded|obsolete|retracted|wont.?fix)\b", re.IGNORECASE)
+DONE = re.compile(r"status\W+(?:fixed|resolved|done|closed)\b", re.IGNORECASE)
+_NO = r"\b(?:not(?: to)?(?: do)?|never|avoid|don['’]ts?|rejected|mistakes)"
+REFUSES, WARNS = re.compile(rf"{_NO}\W*$", re.I), re.compile(rf"{_NO}\b|\bbad|wrong|❌", re.I)
+THIS_MACHINE = re.compile(
+    r"(?<![\w./*}>])(?:~/|[A-Z]:\\|/(?:home|Users|root|mnt|media|Volumes)/"
+    r"|/(?!(?:usr|etc|var|opt|sys|proc|Library|api|v\d)/)(?:[\w.-]+/){4})"  # a deep private tree
+    r"|\b(?:my|this) (?:own |local )?(?:machine|laptop|mac|macbook|computer|desktop)\b",
     re.IGNORECASE,
 )
 _LONGEST_TITLE = 8  # words; a longer heading is a sentence that happens to hold a cue
@@ -121,7 +132,7 @@ _LONGEST_TITLE = 8  # words; a longer heading is a sentence that happens to hold
 def _compile(table: dict[NoteKind, str]) -> list[tuple[NoteKind, re.Pattern[str]]]:
     # Only Latin letters bound a cue: Chinese and Japanese put no spaces between words.
     return [
-        (kind, re.compile(rf"(?<![a-zà-ÿ])(?:{cues})(?![a-zà-ÿ])")) for kind, cues in table.items()
+        (kind, re.compile(rf"(?<![a-zà-ÿ_])(?:{cue})(?![a-zà-ÿ_])")) for kind, cue in table.items()
     ]
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from unreflected_daemon.evidence import cues, passages, wording
@@ -31,18 +33,11 @@ _NUMBERING = re.compile(
     r"|\b\d\d?:\d\d\b(?: ?[A-Z]{2,4}\b)?|^(?:[A-Z]{1,4}-?)?\d+[a-z]?(?:[.):]| [-–—])(?!\d)"
 )
 _ORNAMENT = re.compile(r"^[^\w`\"'(\[.❌🚫⛔✗]+|[^\w`\"')\].?!❌🚫⛔✗]+$")  # a cross says no
-_WITHDRAWN = re.compile(r"~~|.*\b(?:superseded|obsolete|retracted|wont.?fix)\b", re.IGNORECASE)
-_REFUSES = re.compile(
-    r"\b(?:not(?: to)?(?: do)?|never|avoid|don['’]ts?|rejected|mistakes)\W*$", re.I
-)
-_THIS_MACHINE = re.compile(
-    r"(?<![\w.])(?:~|/home|/Users)/"
-    r"|\b(?:my|this) (?:own |local )?(?:machine|laptop|mac|macbook|computer|desktop)\b",
-    re.IGNORECASE,
-)
+_FRONT_DATE = re.compile(r"---\s*\n(?:(?!---).*\n){0,30}?date:\W*([\d-]{10})")
 _SHORTEST, _LONGEST_QUOTE = 10, 400  # characters
 _TITLE_LABEL, _LABEL = 2, 4  # words; with more, a cue is only a part of what is said
 _LIST = 3  # items; after a paragraph, so many are notes of their own and do not just explain it
+_HEAP = 8  # items; a longer list has usually outgrown its heading
 _TOPIC = 3  # words; a longer heading makes a claim, which the items below it explain
 
 
@@ -60,6 +55,8 @@ class _Note(NamedTuple):
     line: int  # from 0
     last_line: int  # from 1
     stressed: bool = False  # its author gave it a title, or called it the rule
+    origin: str = ""  # the heading that says on what occasion it was learned
+    day: str = ""
 
 
 def is_about_logs(name: str) -> bool:
@@ -73,23 +70,24 @@ def observe_log(log: Log, project: str) -> Observed:
     name = os.path.splitext(os.path.basename(log.name))[0].replace("_", " ")
     kind = title_kind(name) if says_nothing(name) else None  # as in `lessons.md`
     notes = () if is_about_logs(log.name) else _notes(outline(tidy), kind, "")
-    lines, observations = line_texts(log.text), []
+    lines, observations, front = line_texts(log.text), [], _FRONT_DATE.match(tidy)
     for note in notes:
-        text = _LINK.sub(lambda found: found[1] or found[2], passages.headed(note.lead, note.text))
+        text = passages.noted_under(note.origin, passages.headed(note.lead, note.text))
+        text = _LINK.sub(lambda found: found[1] or found[2], text).replace(f"{project}/", "")
         terms = wording.note_terms(note.text, is_open=note.kind == "problem")
         observations.append(
             Observation(
                 sort="note",
                 session=log.name,
                 position=note.last_line,
-                at=log.at,
+                at=_written_at(note.day or (front[1] if front else ""), log.at),
                 source=log.path,
                 line=note.line + 1,
                 quote=lines[note.line][:_LONGEST_QUOTE].strip(),
-                text=text.replace(f"{project}/", ""),
-                terms=wording.opposite(terms) if _REFUSES.search(note.lead) else terms,
+                text=text,
+                terms=wording.opposite(terms) if cues.REFUSES.search(note.lead) else terms,
                 means=OPEN_PROBLEM if note.kind == "problem" else note.kind,
-                personal=_THIS_MACHINE.search(text.replace(f"{project}/", "")) is not None,
+                personal=cues.THIS_MACHINE.search(text) is not None,
                 marked=note.stressed,
             )
         )
@@ -100,6 +98,14 @@ def observe_log(log: Log, project: str) -> Observed:
         observations=tuple(observations),
         occasions=stems(tidy),
     )
+
+
+def _written_at(day: str, log_at: float) -> float:
+    """A note's own day, if that was over by the time of its log."""
+    with contextlib.suppress(ValueError):
+        if (at := datetime.fromisoformat(day).timestamp()) + 86400 <= log_at:
+            return at
+    return log_at
 
 
 def _title(block: Block) -> str:
@@ -129,10 +135,16 @@ def _own_kind(block: Block, outer: NoteKind | None = None) -> NoteKind | None:
 
 
 def _is_left_out(block: Block) -> bool:
-    states = (each.text for each in block.children if each.label.lower() == "status")
+    states = [each.text for each in block.children if each.label.lower() == "status"]
+    if any(
+        map(cues.DONE.match, states)
+    ):  # a repair that was made, and from which no rule was drawn
+        roles = {role_of(each.label) for each in block.children}
+        if "fix" in roles and "rule" not in roles:
+            return True
     titles = [block.text] if block.form == "section" or block.text.startswith("~~") else []
     is_aside = role_of(block.label) == "aside" or block.form == "code"
-    return is_aside or any(map(_WITHDRAWN.match, (*titles, *states)))
+    return is_aside or any(map(cues.WITHDRAWN.match, (*titles, *states)))
 
 
 def _notes(block: Block, kind: NoteKind | None, lead: str) -> Iterator[_Note]:
@@ -151,18 +163,22 @@ def _notes(block: Block, kind: NoteKind | None, lead: str) -> Iterator[_Note]:
         yield from _sentence_notes(block, lead)
     if block.children:
         # Above the first sign of a lesson, only the nearest heading or lead-in names a subject.
-        title = _title(block)
-        if _names_an_occasion(block, kind) and not own and not _REFUSES.search(title):
-            title = ""
+        title, origin, day = _title(block), "", block.day
+        if _names_an_occasion(block, kind, own):
+            title, origin = "", "" if block.level == 1 and day and day in block.text else title
         inherits = (kind and not own) or (kind and block.form != "section") or role_of(block.label)
-        yield from _notes_below(block, kind, passages.headed(lead if inherits else "", title))
+        for note in _notes_below(block, kind, passages.headed(lead if inherits else "", title)):
+            yield note._replace(origin=note.origin or origin, day=note.day or day)
 
 
-def _names_an_occasion(block: Block, kind: NoteKind | None) -> bool:
-    """A log's title, or a day's heading above lessons that have their own."""
-    if block.level == 1:
-        return not kind or title_kind(block.text) is not None
-    return bool(block.children[0].level and re.search(r"\d{4}-\d\d", block.text))
+def _names_an_occasion(block: Block, kind: NoteKind | None, own: NoteKind | None) -> bool:
+    """A log's title, a dated heading, or one above a heap. It is no limit on what stands below."""
+    if not block.level or (cues.WARNS if kind or block.level > 1 else cues.REFUSES).search(
+        block.text
+    ):
+        return False
+    heap = sum(not each.level for each in block.children) > _HEAP
+    return own in (None, "lesson") and (block.level == 1 or heap or bool(block.day))
 
 
 def _notes_below(block: Block, kind: NoteKind | None, lead: str) -> Iterator[_Note]:
@@ -189,9 +205,19 @@ def _runs(blocks: Sequence[Block]) -> list[list[Block]]:
         if not runs or not _goes_on(runs[-1][0], roles, block):
             runs.append([])
             roles = set()
+        elif _cures_another(block, runs):
+            continue
         runs[-1].append(block)
         roles.add(role_of(block.label))
     return runs
+
+
+def _cures_another(block: Block, runs: list[list[Block]]) -> bool:
+    """Whether a `Fix:` in a list shares more words with an earlier item than with its neighbour."""
+    if block.form != "item" or role_of(block.label) != "fix" or role_of(runs[-1][0].label):
+        return False
+    shared = [len(stems(block.text) & stems(run[0].text)) for run in runs[-_HEAP:]]
+    return max(shared) > shared[-1] + 1
 
 
 def _goes_on(first: Block, roles: set[cues.Role | None], block: Block) -> bool:
@@ -256,16 +282,16 @@ def _whole(block: Block, kind: NoteKind, lead: str) -> Iterator[_Note]:
     if all(each.form in ("item", "step") and not role_of(each.label) for each in body):
         body = [Block("paragraph", block.line, passages.listed(body), end=block.last_line)]
     for note in _note(kind, lead, _title(block), body):
-        yield note._replace(line=block.line if block.text else note.line)
+        yield note._replace(line=block.line if block.text else note.line, day=block.day)
     for each in beside:
         yield from _notes(each, None, "")
 
 
 def _note(kind: NoteKind, lead: str, title: str, blocks: Sequence[Block]) -> Iterator[_Note]:
     found = passages.pieces(blocks)
-    if not found and not title:
-        return
     body = passages.essence(found, passages.ROOM - len(lead) - len(title))
+    if not body and (found or not title):
+        return
     body = cues.without_lead_in(_without_empty_label(body))
     text = passages.headed(title, body)
     if len(text) < _SHORTEST or _NOTHING.fullmatch(body or title):

@@ -25,6 +25,7 @@ _FORBIDS_BELOW = re.compile(
     r"|\b(?:following|below|these)\b[^.]{0,60}\b(?:not|never|avoid|wrong|rejected)\b[^.]{0,60}\.$",
     re.IGNORECASE,
 )
+_DAY, _DATED = re.compile(r"20\d\d-\d\d-\d\d"), ("date", "logged")
 _SHELLS = ("sh", "bash", "zsh", "shell")
 _MOST_COMMANDS = 4
 _LONGEST = 4000  # characters of a paragraph that are read; far more than a note may have
@@ -52,6 +53,13 @@ class Block:
         """Whether it only names what follows: `## Fix`, but not `## Fix: flush it`."""
         label, rest = split_label(self.text)
         return not rest if label else self.form == "section"
+
+    @property
+    def day(self) -> str:
+        """The date in its heading, or in a line of its own such as `Date:`."""
+        fields = (each.text for each in self.children if each.label.lower() in _DATED)
+        found = self.form == "section" and _DAY.search(" ".join((self.text, *fields)))
+        return found[0] if found else ""
 
     def line_of(self, words: str) -> int:
         """The line on which these of its words begin."""

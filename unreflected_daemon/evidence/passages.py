@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from unreflected_daemon.evidence import cues
 from unreflected_daemon.evidence.outline import Block, split_label
+from unreflected_daemon.support.words import stems
 
 ROOM = 570  # characters: what the gate allows a note, less some for making it inert
+ORIGIN = " (noted under: "  # opens the heading that follows a lesson, and does not govern it
 _SENTENCE_END = re.compile(
     r"`[^`]*`|\([^()]*\)|\"[^\"]*\"(?<![.!?]\")"  # nothing ends inside these
     r"|(?P<end>(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\b\d)[.!?]\"?\s+(?=[A-Z`\"])|。)"
@@ -54,6 +56,13 @@ def headed(title: str, text: str) -> str:
     if title.endswith((".", "!", "?", ":", "：")):
         return f"{title} {text}"
     return f"{title} – {text}" if split_label(text)[0] else f"{title}: {text}"
+
+
+def noted_under(origin: str, text: str) -> str:
+    """With the heading after it, if there is room and it does not name that subject itself."""
+    noted, subject = f"{text}{ORIGIN}{origin})", stems(origin)
+    lacks = subject and len(subject & stems(text)) < min(2, len(subject))
+    return noted if lacks and len(noted) <= ROOM else text
 
 
 def listed(items: Sequence[Block]) -> str:
@@ -117,17 +126,24 @@ def _first(found: Sequence[Piece], *roles: cues.Role | None) -> int | None:
 
 
 def essence(found: Sequence[Piece], room: int) -> str:
-    """The rule, with as much of its reason as fits. No sentence is ever cut."""
+    """The rule, with as much of its reason as fits. Empty if that would tell only a half."""
+    if _first(found, "gist") is not None:  # the author's summary stands for the incident
+        found = [piece for piece in found if piece.role != "story"]
     whole = joined([piece.text for piece in found])
     if not found or (len(whole) <= room and _first(found, "rule") is None):
         return whole
     start = _first(found, "rule", "fix", "gist")
     if start is None:
         start = next((at for at, piece in enumerate(found) if cues.directs(piece.text)), 0)
+    is_rule = found[start].role == "rule"  # it was written to stand alone
     rule = _run_from(found, start)
+    if is_rule and len(found[start].text) > room:
+        fitting = (
+            at for at in rule if len(found[at].text) <= room and cues.directs(found[at].text)
+        )
+        rule = _run_from(found, start := next(fitting, start))
     before = _first(found[:start], "gist", "cause", None, "story")
     reason = range(0) if before is None else _run_from(found[:start], before)
-    is_rule = found[start].role == "rule"  # it was written to stand alone
     if is_rule and before is not None and found[before].role == "story":
         said = split_label(joined([found[at].text for at in rule]))[1]
         reason = reason if len(said) < _STANDS_ALONE or cues.leans_back(said) else range(0)
@@ -139,4 +155,6 @@ def essence(found: Sequence[Piece], room: int) -> str:
                 break
             kept.append(at)
             room -= len(found[at].text) + 2
-    return joined([found[at].text for at in sorted(kept)])
+    needed = (*reason[:1], *(at for at in rule if cues.directs(found[at].text)))
+    is_whole = is_rule or set(kept).issuperset(needed)
+    return joined([found[at].text for at in sorted(kept)]) if is_whole else ""

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from unreflected_daemon.evidence import cues, wording
 from unreflected_daemon.evidence.notes import OPEN_PROBLEM
 from unreflected_daemon.evidence.observation import Observation
+from unreflected_daemon.evidence.passages import ORIGIN
 from unreflected_daemon.problems.problem import Problem
 from unreflected_daemon.problems.signature import Record, Signature
 
@@ -19,9 +20,14 @@ _ONE_OCCASION = re.compile(
     r"#\d+|\b(?:phase|sprint|PR|plan|task) \d|\d{4}-\d\d-\d\d|\b(?:today|for now|this session)\b",
     re.IGNORECASE,
 )
-_PAST = re.compile(r"\b(?:was|were|had|did|didn't|would have|(?:I|we) \w+ed)\b", re.IGNORECASE)
+_PAST = re.compile(
+    r"\b(?:was|were|had|did|didn't|would have|originally|(?:I|we|it) \w+ed|failed|caused)\b", re.I
+)
+_FIRM = re.compile(rf"{cues.FIRM}|, not\b", re.IGNORECASE)
+_WORDY = 400  # characters
+_AKIN, _CONTENDERS = 0.4, 40  # of their terms; among so many of the best, an echo gives way
 _TERSE = 5  # terms; fewer seldom make sense away from their log
-_SAME_LOG = 0.5  # of a point, for each better lesson from its log, so that one log is not all ten
+_CROWDED = 0.25  # of a point for each better lesson from its log, and again if from its heading
 
 
 def statement(notes: Sequence[Observation]) -> Observation:
@@ -37,15 +43,17 @@ def is_open(problem: Problem) -> bool:
 
 def worth(note: Observation) -> int:
     """Points for what makes a rule, less points for what makes a diary."""
+    text = note.text.partition(ORIGIN)[0]
     signs = (
-        (2, cues.directs(note.text)),
+        (2, cues.directs(text)),
+        (1, _FIRM.search(text) is not None),
         (1, note.marked),
-        (1, "`" in note.text),
-        (-1, note.means == "decision"),
-        (-1, len(note.terms) < _TERSE),
-        (-1, _PAST.search(note.text) is not None),
-        (-1, _ONE_OCCASION.search(note.text) is not None),
-        (-2, "would have helped" in note.text.lower()),
+        (1, "`" in text),
+        (-3, note.means == "decision"),
+        (-1, len(note.terms) < _TERSE or len(text) > _WORDY),
+        (-1, _PAST.search(text) is not None),
+        (-2, _ONE_OCCASION.search(text) is not None),
+        (-2, "would have helped" in text.lower()),
     )
     return sum(points for points, shown in signs if shown)
 
@@ -100,9 +108,13 @@ def _ranked(problems: list[Problem]) -> list[Problem]:
     def rank(problem: Problem) -> tuple[float, ...]:
         return -len(problem.sessions), -points[problem.name], -(notes[problem.name].at or 0)
 
-    better = Counter[str]()
+    better, best = Counter[object](), list[wording.Terms]()
     for problem in sorted((each for each in problems if not is_open(each)), key=rank):
-        log = notes[problem.name].session
-        points[problem.name] -= _SAME_LOG * better[log]
-        better[log] += 1
+        note = notes[problem.name]
+        places = note.session, (note.session, note.text.partition(ORIGIN)[2])
+        points[problem.name] -= _CROWDED * sum(better[place] for place in places)
+        better.update(places)
+        if len(best) < _CONTENDERS:
+            points[problem.name] -= 2 * any(wording.overlap(note.terms, b) >= _AKIN for b in best)
+            best.append(note.terms)
     return sorted(problems, key=rank)
