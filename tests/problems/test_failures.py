@@ -586,3 +586,12 @@ def test_a_tools_reason_is_one_problem_whichever_tool_passes_it_on(sessions, fin
 
     report = report_on(daily(sessions, events))
     assert (len(report.findings), len(report.leads)) == (findings, 1 - findings)
+
+
+def test_an_operation_that_is_spelt_like_a_shell_command_stays_its_programs():
+    def events(n):
+        name = ("blue", "green", "grey")[n]
+        said = f"keyring: There is no box with the name '{name}'."
+        return fails(f"keyring find --box {name}", said), runs("keyring find --box main")
+
+    assert "Use `keyring find --box main`" in draft(only(daily(3, events)))

@@ -24,6 +24,8 @@ _LOOKUPS = _set(
     "readlink realpath rg sed set sleep sort stat tail tee test tr tree true type uname uniq wait "
     "wc whereis which whoami xargs xxd yq"
 )
+# After an unknown program, these are more likely its own operations.
+_PLAIN_VERBS = _set("cut diff exit file find read set sleep sort test type wait")
 # How many words after the program name its operation.
 _VERBS = dict.fromkeys(
     _set(
@@ -142,7 +144,7 @@ def _core(words: tuple[str, ...]) -> tuple[str, ...]:
         if word in ("install", "uninstall", "-v"):
             break
         direct = index == 1 or words[index - 1][0].isdigit()
-        if word in _TOOLS or (word in _LOOKUPS and word != "test" and direct):
+        if word in _TOOLS or (word in _LOOKUPS and word not in _PLAIN_VERBS and direct):
             return words[index:]
     return words
 
