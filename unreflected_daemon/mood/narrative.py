@@ -143,7 +143,7 @@ def _lead(part: Sequence[Talk], today: date, named: list[str]) -> str:
     else:
         met = f"On {day} {first} {met}"
     met = met.replace("in the night", "at night")
-    return f"{met}, with our attention on the {listing(named)}." if named else f"{met}."
+    return f"{met}, with mention of the {listing(named)}." if named else f"{met}."
 
 
 def _feeling(part: Sequence[Talk]) -> str:
