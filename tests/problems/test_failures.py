@@ -595,3 +595,9 @@ def test_an_operation_that_is_spelt_like_a_shell_command_stays_its_programs():
         return fails(f"keyring find --box {name}", said), runs("keyring find --box main")
 
     assert "Use `keyring find --box main`" in draft(only(daily(3, events)))
+
+
+def test_a_syntax_error_that_strikes_few_of_many_sessions_is_a_lead():
+    broken = daily(3, lambda n: (fails("python -c x", "IndentationError: unexpected indent"),))
+    report = report_on(broken + daily(12, lambda n: (runs("python -c x"),), start=3))
+    assert (len(report.findings), len(report.leads)) == (0, 1)

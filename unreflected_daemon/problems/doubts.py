@@ -64,7 +64,10 @@ def doubt_of(record: Record, problem: Problem) -> Doubt | None:
     if last.about == "service" and _is_outage(problem.observations):
         return "outage"
     if last.about == "slip":
-        return None if problem.share >= _OFTEN_FOR_A_SLIP and count > HABIT else "rare"
+        if problem.share >= _OFTEN_FOR_A_SLIP and count > HABIT:
+            return None
+        # Code that does not reach its interpreter whole may be the fault of a shell or a shim.
+        return "rare" if last.label or count < HABIT else "unexplained"
     if problem.cure:
         return "rare" if problem.name == ASTRAY and count < HABIT else None
     runs = [episode.failed for episode in episodes(problem.observations)]
