@@ -251,6 +251,12 @@ def test_a_narrative_from_a_file_or_stdin_gets_our_frontmatter(unreflected, proj
     assert missing.code == 2 and "gone.md" in missing.err
 
 
+def test_a_narrative_in_a_legacy_encoding_is_not_garbled(unreflected, project):
+    saved = write(project / "told.md", TOLD.replace("journey", "café").encode("cp1252"))
+    code, _, err = unreflected("mood", project, "--from", saved)
+    assert code == 2 and "told.md: is not valid UTF-8" in err
+
+
 def test_a_refused_narrative_leaves_the_plain_one(unreflected, project):
     plain = unreflected("mood", project, "--stdout").out
     saved = write(project / "told.md", f"{TOLD} On Friday we ran `make`.")

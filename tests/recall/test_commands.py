@@ -86,6 +86,10 @@ def test_it_says_what_worked_how_often_and_how_lately(app, unreflected):
     assert recall(app, output="BUILD FAILURE") == recall(app.parent / "other") == b""
 
 
+def test_output_that_powershell_saved_is_understood(app):
+    assert b"./mvnw verify" in recall(app, output=ERROR.encode("utf-16"))
+
+
 def test_the_hook_speaks_once_to_each_session_and_subagent(app):
     assert "./mvnw test" in hook(event(app))
     assert not hook(event(app))

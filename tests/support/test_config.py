@@ -1,6 +1,10 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
-from tests.helpers import configure
+from tests.helpers import UNREFLECTED, configure
 from unreflected_daemon.support.config import Config, load_config
 from unreflected_daemon.support.errors import UserError
 
@@ -48,3 +52,11 @@ def test_a_wrong_value_names_the_file_and_the_cause(text, cause):
         load_config()
     assert str(path) in str(raised.value)
     assert cause in str(raised.value)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, file names are always UTF-8")
+def test_a_folder_that_the_locale_cannot_write_is_named():
+    configure('[sessions]\nsources = ["~/café"]')
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run([*UNREFLECTED, "sessions"], env=ascii_only, capture_output=True)
+    assert done.returncode == 2 and b"sessions.sources" in done.stderr

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 
+from unreflected_daemon.cli.given import read_given
 from unreflected_daemon.cli.model_options import add_model_options, show_prompts
 from unreflected_daemon.cli.output import warn
 from unreflected_daemon.cli.progress import progress_bar
@@ -52,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
         raise UserError("--from sends no prompt; leave out --show-prompt")
     config = load_config()
     warn(config.warnings)
-    answer = None if args.answer is None else _read(args.answer)
+    answer = None if args.answer is None else read_given(args.answer, files.with_line_feeds)
     with progress_bar("Reading sessions") as progress:
         project = paths.resolve_project(args.project)
         week = load_week(project, config.sessions, args.sources, progress)
@@ -73,12 +74,6 @@ def run(args: argparse.Namespace) -> int:
 
 def _say(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
-
-
-def _read(name: str) -> str:
-    if name == "-":
-        return files.decode(sys.stdin.buffer.read(files.MB), "replace")
-    return files.read_text(paths.absolute(name), files.MB)
 
 
 def _narrator(week: Week, writer: str | None, config: Config) -> Narrator | None:

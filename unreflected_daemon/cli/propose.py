@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import argparse
 import shlex
-import sys
 
-from unreflected_daemon.advice.answer import Submission, parse
+from unreflected_daemon.advice.answer import parse
 from unreflected_daemon.app.proposing import Ruling, take_answer
 from unreflected_daemon.app.reading import Subject, printed_reading
 from unreflected_daemon.app.records import Records
+from unreflected_daemon.cli.given import read_given
 from unreflected_daemon.cli.output import print_json, warn
 from unreflected_daemon.cli.source_option import add_source_option
-from unreflected_daemon.llm.limits import ANSWER_BYTES
-from unreflected_daemon.support import files
 from unreflected_daemon.support.config import load_config
-from unreflected_daemon.support.errors import UserError
 from unreflected_daemon.support.text import inert, plural
 
 
@@ -25,17 +22,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_source_option(parser)
     parser.add_argument("-n", "--dry-run", action="store_true", help="check, and store nothing")
     parser.add_argument("--json", action="store_true", help="print JSON")
-
-
-def _read(name: str) -> Submission:
-    try:
-        if name != "-":
-            return parse(files.decode(files.read_bytes(name, ANSWER_BYTES)))
-        if len(data := sys.stdin.buffer.read(ANSWER_BYTES + 1)) > ANSWER_BYTES:
-            raise ValueError(f"is larger than {ANSWER_BYTES // files.MB} MB")
-        return parse(files.decode(data))
-    except ValueError as error:
-        raise UserError(f"{'stdin' if name == '-' else name}: {error}") from None
 
 
 def _document(outcome: Ruling) -> dict[str, object]:
@@ -66,7 +52,7 @@ def _lines(outcome: Ruling) -> list[str]:
 
 
 def run(args: argparse.Namespace) -> int:
-    answer, records = _read(args.file), Records(load_config())
+    answer, records = read_given(args.file, parse), Records(load_config())
     subject = Subject(args.project, args.sources, records)
     outcome = take_answer(answer, subject, printed_reading(subject), dry_run=args.dry_run)
     if args.json:

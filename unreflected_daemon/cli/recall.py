@@ -10,7 +10,7 @@ from unreflected_daemon.cli.output import print_json, warn
 from unreflected_daemon.recall import table
 from unreflected_daemon.recall.lookup import look_up
 from unreflected_daemon.recall.signs import ENDS
-from unreflected_daemon.support import paths
+from unreflected_daemon.support import files, paths
 from unreflected_daemon.support.errors import Notice
 
 
@@ -27,7 +27,7 @@ def _output() -> str:
     opening, ending = sys.stdin.buffer.read(ENDS), b""
     while chunk := sys.stdin.buffer.read(ENDS):
         ending = (ending + chunk)[-ENDS:]
-    return (opening + ending).decode("utf-8-sig", "replace")
+    return files.decode(opening + ending, "replace")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from unreflected_daemon.support import files, paths
+from unreflected_daemon.support import files, paths, stored
 from unreflected_daemon.support.errors import Notice, UserError, cause
 from unreflected_daemon.support.times import DAY, HOUR, MINUTE, parse_duration
 
@@ -67,7 +67,10 @@ def _string(value: object) -> str:
 def _strings(value: object) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise ValueError('must be a list of texts, such as ["a", "b"]')
-    return tuple(map(_string, value))
+    texts = tuple(map(_string, value))
+    if odd := [each for each in texts if not stored.is_path(each)]:
+        raise ValueError(f"{odd[0]!r} cannot be written in this locale; set LANG=C.UTF-8")
+    return texts
 
 
 def _folders(value: object) -> tuple[str, ...]:
