@@ -10,10 +10,11 @@ from collections import Counter
 from tests.cli.fix_workspace import FAILING, INSTRUCTIONS, store_of
 from tests.faults import samples
 from tests.faults.harness import command, contents, remove, succeeds, temporary_files
-from tests.helpers import write
+from tests.helpers import REPOSITORY, write
 from tests.sessions.transcripts import Transcript
 from tests.watching import STATE
 from unreflected_daemon.cli.main import COMMANDS
+from unreflected_daemon.support import paths
 
 PAGE = 4096
 # No service manager is to be reached from here.
@@ -76,9 +77,17 @@ def _commands(home, project, fix):
     return reading, writing
 
 
+def _unlisted():
+    page = (REPOSITORY / "docs/files.md").read_text("utf-8")
+    folders = filter(os.path.isdir, (paths.data_dir(), paths.state_dir(), paths.cache_dir()))
+    names = (name for folder in folders for name in os.listdir(folder))
+    return [name for name in names if not name.endswith(".lock") and f"`{name}" not in page]
+
+
 def _prepare(run, used):
     remove(*(path for path in run.home.iterdir() if path.name != ".run"))
     project, fix = (samples.used_home if used else samples.project_with_a_fix)(run.home)
+    assert not (unlisted := _unlisted()), f"docs/files.md does not name {unlisted}"
     if not used:
         remove(run.home / ".local", run.home / ".cache")
     Transcript("late", project, days_ago=0).works().save()

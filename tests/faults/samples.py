@@ -184,4 +184,5 @@ def used_home(home):
     succeeds("brief", project)
     succeeds("propose", "-", "--project", project, proposals)
     succeeds("search", "pytest", "--project", project)
+    succeeds("hook", "claude", "--recall", failure(project))
     return project, fix
