@@ -42,6 +42,7 @@ def part_of(sessions, place=None):
     return SimpleNamespace(
         project=place.root,
         workspace=place,
+        workspaces=[place],
         analysis=analysis,
         unobserved=[],
         analyse=lambda new: analysis,

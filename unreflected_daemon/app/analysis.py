@@ -5,7 +5,8 @@ from __future__ import annotations
 import bisect
 import functools
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
 from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.app.kept import Kept, digest, program, save
@@ -28,8 +29,13 @@ class Analysis:
         identity: str = "",
         unit: str = "session",
         revision: str = "",
+        views: Mapping[str, Workspace] | None = None,
     ) -> None:
-        """`observed` is oldest first. `identity` tells its ids from those of other projects."""
+        """`observed` is oldest first. `identity` tells its ids from those of other projects.
+
+        `views` has each session's workspace, which is that of its agent.
+        """
+        self._views = views or {}
         self.workspace, self.observed, self.problems = workspace, observed, problems
         self.identity, self.unit = identity, unit
         self.revision = revision  # changes with the sessions, and with this program
@@ -41,6 +47,13 @@ class Analysis:
     @functools.cached_property
     def by_id(self) -> dict[str, Observed]:
         return {each.id: each for each in self.observed}
+
+    def workspaces_of(self, sessions: Iterable[str]) -> list[Workspace]:
+        """Those of the agents that had these sessions, the one with most of them first."""
+        views = [self._views[name] for name in sorted(sessions) if name in self._views]
+        counts = Counter(each.agent for each in views)
+        found = {each.agent: each for each in views}.values() or [self.workspace]
+        return sorted(found, key=lambda each: (-counts[each.agent], each is not self.workspace))
 
     def id_of(self, problem: Problem) -> str:
         name = f"{self.identity}\0{problem.name}"
@@ -56,7 +69,11 @@ class Analysis:
 
 
 def analyse(
-    kept: Kept, project: str | None, workspace: Workspace, observed: Mapping[str, Observed]
+    kept: Kept,
+    project: str | None,
+    workspace: Workspace,
+    observed: Mapping[str, Observed],
+    views: Mapping[str, Workspace],
 ) -> Analysis:
     """`observed` is by the sessions' revisions, oldest first."""
     skills = sorted({i.name for i in workspace.installed if i.kind in ("skill", "command")})
@@ -68,4 +85,6 @@ def analyse(
         kept = Kept(kept.path, identity, surroundings, dict(observed), problems)
         save(kept)
     revision = digest((program(), kept.identity, list(observed)))
-    return Analysis(workspace, sessions, kept.problems, identity=kept.identity, revision=revision)
+    return Analysis(
+        workspace, sessions, kept.problems, identity=kept.identity, revision=revision, views=views
+    )

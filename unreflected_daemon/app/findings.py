@@ -173,8 +173,9 @@ class Assessment:
             self._drop(problem, remark or "")
             return
         tried_at = entry.attempts[-1].applied_at if entry and entry.attempts else None
-        proposal = propose(problem, analysis.workspace, written, tried_at)
-        checked = gate.check(proposal, analysis.workspace, analysis.has_worked)
+        workspace = analysis.workspaces_of(problem.sessions)[0]
+        proposal = propose(problem, workspace, written, tried_at)
+        checked = gate.check(proposal, workspace, analysis.has_worked)
         tried = {attempt.fix.artifact for attempt in entry.attempts} if entry else set()
         checked = checked._replace(fixes=tuple(f for f in checked.fixes if f.artifact not in tried))
         finding = story.tell(name, problem, checked, setting)
@@ -197,7 +198,8 @@ class Assessment:
                 dropped = Dropped(one.claim.title, past.remark or "")
                 self._doubted.append((len(problem.sessions), dropped))
             else:
-                checked = check_claim(one.claim, analysis.workspace, self._has_worked(analysis))
+                places = analysis.workspaces_of(problem.sessions)
+                checked = check_claim(one.claim, places, self._has_worked(analysis))
                 finding = story.tell(past.name, problem, checked, setting)
                 finding = story.retell(finding, one.claim, one.cites, setting)
                 self._offer(finding, past.remark, project, problem, analysis)

@@ -16,7 +16,7 @@ from unreflected_daemon.app.findings import Assessment
 from unreflected_daemon.app.offers import Offer
 from unreflected_daemon.app.records import Part, Records, Sources
 from unreflected_daemon.app.scope import ScopeRequest, check, choose, subject
-from unreflected_daemon.app.workspace import load_workspace
+from unreflected_daemon.app.workspace import load_workspaces, views_of
 from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.problems.ranking import across_projects
 from unreflected_daemon.report import overview
@@ -43,9 +43,11 @@ def _assess(parts: list[Part], in_scope: Collection[str], assessment: Assessment
     """A fault of the machine that several projects met gets one fix, in the user's own folder."""
     shared = across_projects(each for part in parts for each in part.analysis.problems)
     if shared:
-        user = load_workspace(None, (each.agent for part in parts for each in part.summaries))
+        summaries = [each for part in parts for each in part.summaries]
+        users = list(load_workspaces(None, (each.agent for each in summaries)))
         observed = sorted((o for p in parts for o in p.analysis.observed), key=lambda o: o.at or 0)
-        assessment.add(Analysis(user, observed, shared), None, shared, in_scope)
+        analysis = Analysis(users[0], observed, shared, views=views_of(summaries, users))
+        assessment.add(analysis, None, shared, in_scope)
     told = {problem.name for problem in shared}
     for part in parts:
         own = [problem for problem in part.analysis.problems if problem.name not in told]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import msgspec
@@ -109,8 +108,7 @@ class _Examiner:
         where = cite.log or f"session {session}"
         return Fault("quote_not_found", f"The quote {code(quote)} is not in {where}. {advice}")
 
-    def _cites(self, evidence: Iterable[Cite], faults: list[Fault]) -> list[Observation]:
-        located = list(map(self._locate, evidence))
+    def _cites(self, located: list[Observation | Fault], faults: list[Fault]) -> list[Observation]:
         if faults := [*(each for each in located if isinstance(each, Fault)), *faults]:
             raise _Rejection(*faults)
         return [each for each in located if isinstance(each, Observation)]
@@ -174,9 +172,11 @@ class _Examiner:
         if unit == "session" and any(cite.log for cite in claim.evidence):
             raise _Rejection(Fault("mixed_evidence", "Quote either sessions or logs, not both."))
         analysis = self._subject.analysis(unit)
-        checked = check_claim(claim, analysis.workspace, self._subject.part.analysis.has_worked)
+        located = list(map(self._locate, claim.evidence))
+        places = analysis.workspaces_of({o.session for o in located if isinstance(o, Observation)})
+        checked = check_claim(claim, places, self._subject.part.analysis.has_worked)
         faults = [Fault(each.code, f"The draft {each.message}.") for each in checked.faults]
-        cites = self._cites(claim.evidence, faults)
+        cites = self._cites(located, faults)
         one = self._counted(claim, unit, cites, self._earlier(claim, unit, cites))
         assessment = Assessment(self._subject.records, load_ledger())
         past = assessment.past(one.id, self._subject.project, one.problem(analysis), analysis)
@@ -193,7 +193,7 @@ class _Examiner:
         known = next((one for one in self._shelf(unit).accepted if one.id == again.id), None)
         if known is None or any(bool(cite.log) != (unit == "log") for cite in again.evidence):
             raise _Rejection(Fault("unknown_id", f"{code(again.id)} is not watched in {unit}s."))
-        cites = self._cites(again.evidence, [])
+        cites = self._cites(list(map(self._locate, again.evidence)), [])
         one = self._counted(replace(known.claim, replaces=None), unit, cites, known)
         return self._keep(replace(one, claim=known.claim), unit)
 

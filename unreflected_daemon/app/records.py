@@ -14,7 +14,7 @@ from unreflected_daemon.app.analysis import Analysis, analyse
 from unreflected_daemon.app.hints import keep_table
 from unreflected_daemon.app.observing import observe_all, revision_of
 from unreflected_daemon.app.proposals import Shelf, load_shelves
-from unreflected_daemon.app.workspace import load_workspace
+from unreflected_daemon.app.workspace import load_workspace, load_workspaces, views_of
 from unreflected_daemon.backlog.nearby import count_repository
 from unreflected_daemon.evidence.observation import Observed
 from unreflected_daemon.fixes.model import Entry
@@ -53,8 +53,13 @@ class Part:
         self._analysis: Analysis | None = None
 
     @functools.cached_property
+    def workspaces(self) -> list[Workspace]:
+        """As each of its agents sees the project, the most used first."""
+        return list(load_workspaces(self._folder, (each.agent for each in self.summaries)))
+
+    @property
     def workspace(self) -> Workspace:
-        return load_workspace(self._folder, (each.agent for each in self.summaries))
+        return self.workspaces[0]
 
     @functools.cached_property
     def _kept(self) -> kept.Kept:
@@ -72,7 +77,8 @@ class Part:
             known = ChainMap(self._kept.observed, new)
             names = map(revision_of, reversed(self.summaries))
             observed = {name: known[name] for name in names if name in known}
-            self._analysis = analyse(self._kept, self.project, self.workspace, observed)
+            views = views_of(self.summaries, self.workspaces)
+            self._analysis = analyse(self._kept, self.project, self.workspace, observed, views)
             del self._kept
             if self.project and not self._sources:  # named sources may be anyone's sessions
                 keep_table(self.project, self._analysis, lambda: self.sessions)

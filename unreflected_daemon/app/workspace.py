@@ -14,6 +14,7 @@ from unreflected_daemon.agents.disk import Disk
 from unreflected_daemon.agents.protocol import Agent
 from unreflected_daemon.agents.registry import AGENTS
 from unreflected_daemon.agents.workspace import Document, Installed, Workspace
+from unreflected_daemon.sessions.library import Summary
 from unreflected_daemon.support.agent_folders import agent_home
 
 _MOST_DOCS = 60
@@ -39,6 +40,12 @@ def load_workspaces(project: str | None, agents: Iterable[str]) -> Iterator[Work
     concerned = [each for each in AGENTS.values() if each.NAME in used or loading.is_set_up(each)]
     for name in used:
         yield _workspace(AGENTS[name], disk, concerned)
+
+
+def views_of(summaries: Iterable[Summary], workspaces: Iterable[Workspace]) -> dict[str, Workspace]:
+    """By session, the workspace of its agent."""
+    by_agent = {each.agent: each for each in workspaces}
+    return {each.id: by_agent[each.agent] for each in summaries if each.agent in by_agent}
 
 
 def _workspace(agent: Agent, disk: Disk, concerned: list[Agent]) -> Workspace:

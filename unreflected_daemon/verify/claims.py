@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from unreflected_daemon.advice.answer import Amendment, Claim, Hook, Remedy
 from unreflected_daemon.advice.proposal import Proposal
@@ -106,8 +106,18 @@ def _drafts(remedy: Remedy, workspace: Workspace) -> Iterator[Draft]:
     yield from (_edit(edit, remedy, workspace) for edit in remedy.changes)
 
 
-def check_claim(claim: Claim, workspace: Workspace, has_worked: Callable[[Words], bool]) -> Checked:
-    """Against the project as it is now, so it is done again whenever the finding is offered."""
+def check_claim(
+    claim: Claim, workspaces: Sequence[Workspace], has_worked: Callable[[Words], bool]
+) -> Checked:
+    """Its fix must suit one of `workspaces`, which are those of the agents that met the problem.
+
+    They show the project as it is now, so this is done again whenever the finding is offered.
+    """
+    checks = (_check(claim, each, has_worked) for each in workspaces)
+    return min(checks, key=lambda each: bool(each.faults))
+
+
+def _check(claim: Claim, workspace: Workspace, has_worked: Callable[[Words], bool]) -> Checked:
     drafts: tuple[Draft, ...] = ()
     faults = []
     try:
