@@ -145,6 +145,20 @@ def test_a_long_history_gets_one_nudge_and_only_a_new_problem_another(
     assert daemon.log().count("nudged: ") == 2
 
 
+def test_a_rule_that_starts_to_do_harm_is_told_once(home, start_daemon, unreflected):
+    configure(AT_ONCE)
+    project = home / "app"
+    (project / ".git").mkdir(parents=True)
+    write(project / "CLAUDE.md", "- Test with `python -m pytest`.\n")
+    unreflected("snooze", "forever")
+    daemon = start_daemon()
+    add_sessions(project, 3, FAILING, PASSING)
+    assert news(daemon.wait(counts(3, 1))) == "A rule has started to do harm"
+    shown = unreflected("status").out
+    assert "Test with `python -m pytest`" in shown and "unreflected rules" in shown
+    assert shown.count("(3 sessions)") == 1
+
+
 def test_an_upgrade_does_not_announce_old_problems_again(home, start_daemon, unreflected):
     configure(AT_ONCE)
     daemon = start_daemon()

@@ -36,6 +36,7 @@ def _commands(home, project, fix):
         ("recall", FAILING[0], *here, FAILING[1].encode()),
         ("history", project),
         ("history", project, "--until", "3d"),
+        ("rules", project),
         ("mood", project, "--stdout"),
         ("mood", project, "--stdout", "--with", "model"),
         ("brief", project),

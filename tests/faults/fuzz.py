@@ -107,6 +107,7 @@ def stored(home):
             ("fix", "list", *here),
             ("history", project),
             ("brief", project),
+            ("rules", project),
             ("fix", "undo", fix, *here),
             ("fix", "apply", fix, "--yes", *here),
         ],
@@ -117,7 +118,11 @@ def stored(home):
         "setup.json": [("setup", "claude", "--dry-run", "--remove")],
         "settings.json": [("setup", "claude", "--dry-run"), ("history", project)],
         "hooks.json": [("setup", "codex", "--dry-run", "--recall"), ("doctor",)],
-        "CLAUDE*.md": [("history", project), ("fix", "apply", fix, "--dry-run", *here)],
+        "CLAUDE*.md": [
+            ("history", project),
+            ("rules", project),
+            ("fix", "apply", fix, "--dry-run", *here),
+        ],
     }
     found = {name: min(home.rglob(name)) for name in readers}
     sound = {path: path.read_bytes() for path in found.values()}

@@ -89,7 +89,7 @@ def _with_imports(disk: Disk, source: Source, seen: set[str], hops: int) -> Iter
     if source.when == "start":
         seen.add(source.path)
     text = disk.text(source.path) if hops and source.when != "never" else ""
-    for path in filter(os.path.isfile, _imports(source.path, text, os.path.expanduser("~"))):
+    for path in filter(disk.is_file, _imports(source.path, text, os.path.expanduser("~"))):
         yield from _with_imports(disk, source._replace(path=path), seen, hops - 1)
 
 

@@ -36,6 +36,7 @@ class Disk:
         self.warnings: list[Notice] = []
         self._documents: dict[str, Document | None] = {}
         self._supposed = ""
+        self.is_file = functools.cache(os.path.isfile)
 
     def supposing(self, path: str) -> Disk:
         """The same disk, as it would be if this file were made."""

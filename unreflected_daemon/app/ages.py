@@ -32,7 +32,12 @@ def _committed(document: Document) -> dict[int, float]:
 
 def written(instruction: Instruction) -> float | None:
     document = instruction.document
-    committed, lines = _committed(document), range(instruction.line, instruction.last_line + 1)
-    if all(line in committed for line in lines):
-        return max(committed[line] for line in lines)
-    return document.modified
+    lines = range(instruction.line, instruction.last_line + 1)
+    try:
+        return max(map(_committed(document).__getitem__, lines))
+    except KeyError:
+        return document.modified
+
+
+def last_changed(document: Document) -> float | None:
+    return written(Instruction(document, 1, document.text.rstrip("\n")))

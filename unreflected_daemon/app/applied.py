@@ -26,7 +26,7 @@ def applied_fixes(project: str | None, records: Records, sources: Sources) -> tu
             exposures=tuple(sorted(exposures_of(entry, records, project))),
             steps_saved=_steps_saved(entry, attempt.applied_at, verdict, records, project),
         )
-        for entry, attempt, verdict in fix_verdicts(project, records, entries)
+        for entry, attempt, verdict, _ in fix_verdicts(project, records, entries)
         if entry.state == "applied" and attempt and verdict and not attempt.unfinished
     ]
     return tuple(sorted(applied, key=lambda fix: (_ORDER.index(fix.verdict.name), -fix.applied_at)))

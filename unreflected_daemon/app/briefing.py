@@ -15,16 +15,19 @@ from unreflected_daemon.agents.notes import note_files
 from unreflected_daemon.agents.registry import AGENTS
 from unreflected_daemon.agents.workspace import Workspace
 from unreflected_daemon.app import trend
+from unreflected_daemon.app.ages import last_changed
 from unreflected_daemon.app.backlog import MOST_PRESSING
 from unreflected_daemon.app.findings import Assessment
 from unreflected_daemon.app.logs import waiting_logs
 from unreflected_daemon.app.proposals import accepted_for
 from unreflected_daemon.app.reading import Coverage, Subject
+from unreflected_daemon.app.rules import audit_rules
 from unreflected_daemon.app.scope import ScopeRequest, choose
 from unreflected_daemon.app.verdicts import FixStatus, fix_verdicts
 from unreflected_daemon.backlog.nearby import count_repository
 from unreflected_daemon.fixes.ledger import load_ledger
 from unreflected_daemon.problems.problem import votes
+from unreflected_daemon.report.rules import for_model
 from unreflected_daemon.report.sessions import short_ids
 from unreflected_daemon.sessions.library import Summary
 from unreflected_daemon.support import paths
@@ -36,7 +39,8 @@ from unreflected_daemon.verify.citing import needs_reading
 MOST_PAGES = 10
 _ROOMY = 20_000  # bytes; with less, the whole task would leave little for the evidence
 # Of the room that the task leaves. The rest, at least half, is for the sessions or the logs.
-_FOR_FINDINGS, _FOR_INSTRUCTIONS, _FOR_SKILLS, _FOR_FAILURES = 0.1, 0.22, 0.03, 0.15
+_FOR_FINDINGS, _FOR_INSTRUCTIONS, _FOR_SKILLS, _FOR_FAILURES = 0.1, 0.2, 0.03, 0.15
+_FOR_AUDIT = 0.02
 _LOADED_AT_ONCE = 50  # sessions
 _COMMANDS = 25
 _SLACK = 200  # bytes, for gaps, the notes on what was left out and the mark on a prompt
@@ -63,9 +67,14 @@ def _fitted(heading: str, entries: Iterable[str], room: float) -> list[str]:
     return ["\n".join(kept)] if entries and fits else []
 
 
-def _instructions(workspace: Workspace, room: float) -> Iterator[str]:
+def _instructions(workspaces: list[Workspace], room: float) -> Iterator[str]:
     """The project's own first. Where one is cut, its headings still show where a draft could go."""
+    workspace, *others = workspaces
     asides = {each.document: f"; {each.reason}" for each in workspace.on_demand}
+    known = {each.text for each in workspace.instructions}
+    for other in others:
+        reason = f"; read by {AGENTS[other.agent].TITLE}, so fixes for its sessions go here"
+        asides |= {each: reason for each in other.instructions if each.text not in known}
     documents = sorted(
         (*workspace.instructions, *asides),
         key=lambda each: (each in asides, not paths.is_within(each.path, workspace.root)),
@@ -73,7 +82,7 @@ def _instructions(workspace: Workspace, room: float) -> Iterator[str]:
     if not documents:
         yield "# Instructions\nThe project has none yet."
     for each in documents:
-        changed = f", last changed {day(each.modified)}" if each.modified else ""
+        changed = f", last changed {day(at)}" if (at := last_changed(each)) else ""
         heading = f"# Instructions: {workspace.shown(each.path)}{changed}{asides.get(each, '')}"
         lines = [line for line in each.text.split("\n") if line.strip()]
         if size(each.text) > room:
@@ -86,7 +95,7 @@ def _instructions(workspace: Workspace, room: float) -> Iterator[str]:
 
 
 def _state(status: FixStatus) -> str:
-    entry, attempt, verdict = status
+    entry, attempt, verdict, _ = status
     if entry.state != "applied" or attempt is None:
         return entry.state
     told = verdict.name.replace("_", " ") if verdict else "no verdict"
@@ -154,13 +163,17 @@ class Briefing:
         heading = "# Findings so far. Repeat none, least of all one that was dismissed"
         listed = _fitted(heading, findings.values(), spare * _FOR_FINDINGS)
         name = os.path.basename(self._subject.project)
+        part = self._subject.part
+        places = part.workspaces if self.unit == "session" else [self._workspace]
         blocks = [
             self.task,
             *listed,
             *_fitted(f"# The project, {name}", self._project(), spare * _FOR_SKILLS),
-            *_instructions(self._workspace, spare * _FOR_INSTRUCTIONS),
+            *_instructions(places, spare * _FOR_INSTRUCTIONS),
         ]
         if self.unit == "session":
+            audit = for_model(audit_rules(part, self._subject.records))
+            blocks += _fitted("# Audit of the instructions", audit, spare * _FOR_AUDIT)
             groups = retelling.failure_groups(self._analysis.problems, self._tags)
             blocks += _fitted(_FAILURES, groups, spare * _FOR_FAILURES)
             blocks.append(self._legend)
@@ -170,7 +183,7 @@ class Briefing:
     @property
     def item_room(self) -> int:
         """What is left for the items, however full the opening is."""
-        opening = _FOR_FINDINGS + _FOR_INSTRUCTIONS + _FOR_SKILLS + _FOR_FAILURES
+        opening = _FOR_FINDINGS + _FOR_INSTRUCTIONS + _FOR_SKILLS + _FOR_FAILURES + _FOR_AUDIT
         return int(self._spare * (1 - opening))
 
     def items(self) -> Iterator[Chapter]:
@@ -181,11 +194,14 @@ class Briefing:
                 lines = (f"| {line}" for line in log.text.split("\n") if line.strip())
                 yield Chapter(log.name, [heading, *lines])
             return
+        usual = self._workspace.agent
         reteller = retelling.Reteller(self._analysis.problems, self._tags)
         summaries = [each for each in self._subject.part.summaries if each.id in self._tags]
         for start in range(0, len(summaries), _LOADED_AT_ONCE):
             for each in self._subject.history.load(summaries[start : start + _LOADED_AT_ONCE]):
-                yield Chapter(each.id, reteller.lines(each, self._analysis.by_id[each.id]))
+                heading, *told = reteller.lines(each, self._analysis.by_id[each.id])
+                heading += f", in {each.agent}" * (each.agent != usual)
+                yield Chapter(each.id, [heading, *told])
 
     def reading(self, covered: Collection[str], watched: frozenset[str]) -> Coverage:
         revisions = self._subject.revisions(self.unit)

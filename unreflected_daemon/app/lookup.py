@@ -9,6 +9,7 @@ from unreflected_daemon.app.findings import Assessment
 from unreflected_daemon.app.history import review_history
 from unreflected_daemon.app.offers import Offer
 from unreflected_daemon.app.records import Records, Sources
+from unreflected_daemon.app.rules import ID_LENGTH, rule_offers
 from unreflected_daemon.app.scope import ScopeRequest
 from unreflected_daemon.backlog.nearby import working_root
 from unreflected_daemon.fixes.ledger import load_ledger
@@ -16,7 +17,7 @@ from unreflected_daemon.fixes.model import Entry
 from unreflected_daemon.fixes.presence import newest
 from unreflected_daemon.fixes.repairs import repaired
 from unreflected_daemon.support.errors import UserError
-from unreflected_daemon.support.paths import with_tilde
+from unreflected_daemon.support.paths import resolve_project, with_tilde
 
 
 class Lookup:
@@ -99,6 +100,8 @@ class Lookup:
         )
 
     def _open(self, name: str, project: str | None, sources: Sources) -> Iterator[Offer]:
+        if len(name) == ID_LENGTH:
+            yield from rule_offers(name, project or resolve_project(None), self._records, sources)
         yield from self._history(project, sources)
         if project and (logs := self._records.lessons(root := working_root(project))).observed:
             assessment = Assessment(self._records, self._entries)

@@ -23,6 +23,8 @@ def recognises(entry: Entry, problem: Problem, history: Callable[[], Iterable[Se
     seen = problem.observations
     if signature := entry.definition:
         return covers(signature, problem)
+    if not entry.has_problem:
+        return False
     sessions = {session.id: session for session in history()}
     events = (sessions[o.session].events[o.position] for o in seen if o.session in sessions)
     return 2 * sum(matcher.is_hit(entry.matcher, event) for event in events) >= len(seen)

@@ -20,12 +20,14 @@ from unreflected_daemon.app.backlog import waiting_lessons
 from unreflected_daemon.app.history import review_parts
 from unreflected_daemon.app.proposals import proposals_path
 from unreflected_daemon.app.records import Records
+from unreflected_daemon.app.rules import page_audit
 from unreflected_daemon.app.scope import ScopeRequest
 from unreflected_daemon.app.verdicts import fix_verdicts
 from unreflected_daemon.backlog.names import log_path
 from unreflected_daemon.backlog.nearby import count_repository
 from unreflected_daemon.fixes.model import Entry
 from unreflected_daemon.report.model import Report
+from unreflected_daemon.report.rules import faulty, quoted
 from unreflected_daemon.report.wording import fix_in_brief
 from unreflected_daemon.sessions.library import Summary
 from unreflected_daemon.support import paths, stored
@@ -173,32 +175,41 @@ class Surveyor:
     def _add_history(self, standing: Standing, project: str, own: list[Summary]) -> None:
         parts = [part for part in self._records.history(None)[1] if part.project == own[0].project]
         report = review_parts(project, parts, ScopeRequest(name="all"), self._records).report
+        audit = page_audit(parts, self._records)
         for part in parts:
             part.release()  # so that memory follows the largest project, not all of them
         findings = report.findings
         standing.findings = len(findings)
+        harmful = [rule for rule in faulty(audit) if rule.state == "harmful"] if audit else []
+        told = [rule.signature for rule in harmful]  # as the rule's harm, and not a second time
         standing.problems = [
             Recurring(
                 each.id,
                 each.title,
                 each.impact.steps or 0,
                 list(each.sessions),
-                fix_in_brief(each, report.project) if each.fix else None,
+                fix_in_brief(each, report.project)
+                if each.fix and each.signature not in told
+                else None,
             )
             for each in findings
             if each.recurring and each.author == "code"  # the user was there for a model's
         ]
+        standing.problems += [
+            Recurring(rule.id, quoted(rule), 0, list(rule.sessions), is_rule=True)
+            for rule in harmful
+        ]
         if standing.problems or any(entry.applies_in(project) for entry in self._entries):
             with contextlib.suppress(OSError):  # the button then opens the project
                 standing.report = self._publish(
-                    replace(report, fixes=applied_fixes(project, self._records, ()))
+                    replace(report, fixes=applied_fixes(project, self._records, ()), audit=audit)
                 )
 
     def _outcomes(self) -> list[Outcome]:
         if not any(entry.state == "applied" for entry in self._entries):
             return []
         outcomes = []
-        for entry, attempt, verdict in fix_verdicts(None, self._records):
+        for entry, attempt, verdict, _ in fix_verdicts(None, self._records):
             if entry.state != "applied" or not attempt or attempt.unfinished or not verdict:
                 continue
             if verdict.unit == "session" and verdict.name != "too_early":

@@ -20,10 +20,7 @@ class FixStatus(NamedTuple):
     entry: Entry
     attempt: Attempt | None  # the newest; None for a finding that was only dismissed
     verdict: Verdict | None  # None also for a fix that is applied but not in place
-
-    @property
-    def in_place(self) -> bool:
-        return bool(self.entry.attempts and self.verdict)
+    in_place: bool = False
 
     @property
     def paths(self) -> list[str]:
@@ -76,9 +73,10 @@ def fix_verdicts(
     statuses = []
     for entry in sorted(entries, key=lambda one: (one.project or "", one.sources)):
         if attempt := presence.newest(entry, project):
-            is_judged = not entry.attempts or presence.in_place(entry, project)
+            in_place = bool(entry.attempts) and presence.in_place(entry, project)
+            is_judged = entry.has_problem and (in_place or not entry.attempts)
             verdict = verdict_on(entry, attempt, records, project) if is_judged else None
-            statuses.append(FixStatus(entry, attempt, verdict))
+            statuses.append(FixStatus(entry, attempt, verdict, in_place))
         elif entry.state == "dismissed":
             statuses.append(FixStatus(entry, None, None))
     return statuses

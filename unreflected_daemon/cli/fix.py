@@ -109,7 +109,7 @@ def _apply_one(proposal: Offer, args: argparse.Namespace) -> None:
         if not ask.confirm("Have you made this change?" if fix.is_manual else "Apply?"):
             print("Nothing was changed.")
             return
-    preview.report_applied(name, fix, proposal.apply(fix))
+    preview.report_applied(name, fix, proposal.apply(fix), is_judged=proposal.entry.has_problem)
 
 
 def _undo(args: argparse.Namespace) -> None:
@@ -160,7 +160,7 @@ def _list(args: argparse.Namespace) -> None:
 
 
 def _print_status(status: FixStatus, project: str | None, records: Records) -> None:
-    entry, attempt, verdict = status
+    entry, attempt, verdict, _ = status
     terminal, indent = screen(), len(entry.id) + 2
     print(f"{terminal.paint(entry.id, BOLD)}  {clip(entry.title, terminal.width - indent)}")
     shown = [
@@ -190,7 +190,7 @@ def _print_status(status: FixStatus, project: str | None, records: Records) -> N
 
 
 def _document(status: FixStatus) -> dict[str, object]:
-    entry, attempt, verdict = status
+    entry, attempt, verdict, _ = status
     counts = {"before": verdict and verdict.before, "after": verdict and verdict.after}
     return {
         "id": entry.id,

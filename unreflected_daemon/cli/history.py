@@ -79,6 +79,10 @@ def run(args: argparse.Namespace) -> int:
             return 0
     review = review_history(project, request, records, sources, every=bool(args.show))
     report = replace(review.report, fixes=applied_fixes(project, records, sources))
+    if form == "html" and not args.show:
+        from unreflected_daemon.app.rules import page_audit
+
+        report = replace(report, audit=page_audit(records.history(project, sources)[1], records))
     notices = records.warnings
     if args.show_prompt:
         from unreflected_daemon.app.deepen import prompts

@@ -18,6 +18,7 @@ COMMANDS = {
     "status": "show what awaits reflection, from the daemon's status file",
     "reflect": "work through a project's backlog, one proposal at a time",
     "history": "find what keeps going wrong in past sessions, and draft the fixes",
+    "rules": "audit the instruction files: what does harm, is ignored or could go",
     "fix": "apply, undo, dismiss or list fixes",
     "sessions": "list the agents' sessions, or show one",
     "search": "find prompts, commands, errors and replies in past sessions",

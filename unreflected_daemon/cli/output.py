@@ -28,9 +28,11 @@ def warn(notices: Iterable[Notice]) -> None:
         print(f"warning: {inert(str(notice))}", file=sys.stderr)
 
 
-def print_json(document: dict[str, object], warnings: Iterable[Notice]) -> None:
+def print_json(
+    document: dict[str, object], warnings: Iterable[Notice], indent: int | None = 2
+) -> None:
     """Print a document with the `version` and `warnings` that all of ours carry."""
     import json
 
     listed = [notice._asdict() for notice in warnings]
-    print(json.dumps({"version": 1, **document, "warnings": listed}, indent=2))
+    print(json.dumps({"version": 1, **document, "warnings": listed}, indent=indent))

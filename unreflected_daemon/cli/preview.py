@@ -76,14 +76,15 @@ def files_of(writes: list[Write]) -> str:
     return inert(listing(list(dict.fromkeys(with_tilde(w.edit.change.path) for w in writes))))
 
 
-def report_applied(name: str, fix: Fix, writes: list[Write]) -> None:
+def report_applied(name: str, fix: Fix, writes: list[Write], *, is_judged: bool = True) -> None:
     if writes:
         print(f"Applied {name} to {files_of(writes)}.")
     elif fix.is_manual:
         print(f"Recorded {name} as made by hand; no file was changed.")
     else:
         print(f"{name} is already in place; no file was changed.")
-    say(f"`unreflected fix list` will show if it works; `unreflected fix undo {name}` reverts it.")
+    verdict = "`unreflected fix list` will show if it works; " * is_judged
+    say(f"{verdict}`unreflected fix undo {name}` reverts it.")
 
 
 def _replay(result: Replay, terminal: Terminal) -> Iterator[str]:

@@ -82,6 +82,11 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.signature or as_signature(self.kind, self.title, self.wordings)
 
     @property
+    def has_problem(self) -> bool:
+        """A fix that only tidies the instructions has none, and so gets no verdict."""
+        return bool(self.definition or self.matcher.hit)
+
+    @property
     def is_lesson(self) -> bool:
         return bool(self.wordings) or (self.signature is not None and self.signature.sort == "note")
 

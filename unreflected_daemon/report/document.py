@@ -70,7 +70,7 @@ def finding_document(finding: Finding) -> Document:
             "text": impact.text,
         },
         "root_cause": finding.root_cause,
-        "fix": _fix(finding.fix) if finding.fix else None,
+        "fix": fix_document(finding.fix) if finding.fix else None,
         "no_fix_reason": finding.no_fix_reason,
         "risk": {"level": finding.risk.level, "text": finding.risk.text},
         "adjustment": finding.adjustment,
@@ -94,7 +94,7 @@ def _evidence(items: tuple[Evidence, ...]) -> list[Document]:
     ]
 
 
-def _fix(fix: Fix) -> Document:
+def fix_document(fix: Fix) -> Document:
     changes = [
         {
             "path": change.path,

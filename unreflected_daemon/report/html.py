@@ -10,7 +10,7 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
-from unreflected_daemon.report import charts, wording
+from unreflected_daemon.report import charts, rules, wording
 from unreflected_daemon.report.model import Report
 from unreflected_daemon.support.text import inert_block
 
@@ -30,6 +30,7 @@ def render_report(report: Report, origin: wording.Origin, *, empty: str | None =
         origin=origin,
         wording=wording,
         charts=charts,
+        rules=rules,
     )
     style, script = _template("page.css"), _template("page.js")
     page = environment.get_template("page.html").render(

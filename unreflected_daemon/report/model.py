@@ -10,6 +10,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from unreflected_daemon.advice.rule import Audit
 from unreflected_daemon.agents.changes import Fix
 from unreflected_daemon.problems.problem import Kind
 from unreflected_daemon.problems.ranking import Level
@@ -133,4 +134,5 @@ class Report(Struct, frozen=True, kw_only=True):
     primitives: PrimitiveUsage = PrimitiveUsage()
     trend: Trend | None = None
     fixes: tuple[Applied, ...] = ()  # those that work first
+    audit: Audit | None = None  # of the instructions, for the page
     unread: tuple[str, ...] = ()  # what could not be understood, and may hide any problem
