@@ -23,7 +23,7 @@ def set_up(agent: Agent, wish: Wish, *, dry_run: bool) -> list[Step]:
         steps = plan_setup(agent, receipt, wish)
         receipt = _noting(receipt, steps)
         save_receipt(receipt)
-        done = [_perform(step) for step in steps]
+        done = _perform_all(steps)
         _prune(receipt, steps)
         shared = {path: keys for path, keys in receipt.shared.items() if os.path.lexists(path)}
         save_receipt(Receipt(list(filter(os.path.lexists, receipt.created)), shared))
@@ -48,6 +48,19 @@ def _noting(receipt: Receipt, steps: list[Step]) -> Receipt:
             created = (created - {step.path}) | set(_missing(step.path))
             shared[step.path] = [list(keys) for keys in step.shared]
     return Receipt(sorted(created), shared)
+
+
+def _perform_all(steps: list[Step]) -> list[Step]:
+    """A file's last change holds the earlier ones, so only that is written."""
+    changes = [step for step in steps if step.action in ("add", "update", "remove")]
+    last = {step.path: step for step in (*steps, *changes)}
+    done = {path: _perform(step) for path, step in last.items()}
+    return [
+        step._replace(action="fail", reason=done[step.path].reason)
+        if step in changes and done[step.path].action == "fail"
+        else step
+        for step in steps
+    ]
 
 
 def _perform(step: Step) -> Step:
