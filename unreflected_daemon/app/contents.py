@@ -13,7 +13,9 @@ from unreflected_daemon.agents.disk import Disk
 from unreflected_daemon.support.repository import git
 
 # With these a manifest has scripts that it does not spell out.
-_OPEN_ENDED = re.compile(r"^(?:-?include|import|mod)\b|^[^\s#=]*(?:%|\$[({])[^\n=]*:(?!=)", re.M)
+_OPEN_ENDED = re.compile(
+    r"^(?:-?include|import|mod)\b|^(?>[^\s#=]*?(?:%|\$[({]))[^\n=]*:(?!=)", re.M
+)
 _MOST_ASKED = 100  # of git, a process each; a file with more dead paths needs no more evidence
 
 

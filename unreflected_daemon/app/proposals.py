@@ -67,6 +67,10 @@ class Shelf(Struct, kw_only=True):
     read: dict[str, str] = {}  # the revision of each session or log that a model has answered on
     accepted: list[Accepted] = []
 
+    def __post_init__(self) -> None:
+        if not all(map(stored.is_path, (self.project, *self.named))):
+            raise ValueError("an impossible path")
+
     def is_of(self, project: str) -> bool:
         return are_of_one_project(self.project, self.repository, project)
 

@@ -75,7 +75,7 @@ _IN_CONTEXT = {
     "cookie": (r"(?i)(cookie(?:[\\\"']{0,2}: *[\\\"']{0,2}| [\"']))[\w.-]+=(?!\$)[^\n\"']{8,}",),
     "identified ": (r"(?i)(identified (?:with \w+ )?by [\"'])[^\"'\n]+",),
     "-stdin": (rf"((?:echo|printf) (?:-n |'%s' )?){_WORD}(?= ?\|[^\n|]{{1,200}}-stdin)",),
-    "htpasswd ": (rf"(htpasswd -\w*b\w* (?:\S+ ){{1,2}}){_WORD}",),
+    "htpasswd ": (rf"(htpasswd -(?=\w*b)\w+ (?:\S+ ){{1,2}}){_WORD}",),
     "sqlplus ": (_after_option("sqlplus", r"\w+/") + r"(?=@|\s|$)",),
     "redis-cli ": (_after_option("redis-cli", "(?:-a|AUTH) +"),),
     "curl ": (_after_option("curl", r"(?:-[a-zA-Z]*u|--user)[ =]?[\"']?[^\s:\"']{1,80}:"),),
