@@ -35,6 +35,7 @@ def workspace(tmp_path_factory):
     env = isolated_environment(base / "home")
     subprocess.run([*UNREFLECTED, "demo", base / "demo"], env=env, check=True, capture_output=True)
     write(base / "demo/dev/shop/memory/log/2026-03-15.225345.md", "# A log\n")
+    write(base / "demo/dev/shop/answer.json", '{"proposals": []}')
     return base / "demo"
 
 

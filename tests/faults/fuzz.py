@@ -143,7 +143,7 @@ def logs(home):
     log = write(project / "memory/log/2026-03-03.md", samples.LOG)
 
     def case(random):
-        with spoilt(random, log, random.choice(("notes", "markdown", "words"))):
+        with spoilt(random, log, random.choice(("notes", "outline", "markdown", "words"))):
             survives("reflect", project)
 
     return case

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tests.cli import fix_workspace, proposing
 from tests.faults import mutations, pumping, samples
-from tests.faults.harness import remove, succeeds
+from tests.faults.harness import contents, remove, succeeds
 from tests.faults.spoiling import LONG, spoilt, survives
 from tests.helpers import write
 from tests.sessions import test_growing
@@ -129,6 +129,27 @@ def caches(home):
     return case
 
 
+def instructions(home):
+    """Whatever the audit offers can be undone to the byte."""
+    project, _ = samples.project_with_a_fix(home)
+    here = ("--project", project)
+    audited = [write(project / name, text) for name, text in samples.AUDITED.items()]
+
+    def case(random):
+        remove(paths.ledger_file())
+        near = random.choice(("markdown", "contents", "agents", "advice"))
+        with spoilt(random, random.choice((audited[0], *audited)), near):
+            before, outcome = contents(project), survives("rules", project, "--json")
+            assert outcome.code == 0
+            assert survives(random.choice(("rules", "brief")), project).code == 0
+            if offered := [rule["id"] for rule in json.loads(outcome.out)["rules"] if rule["fix"]]:
+                if survives("fix", "apply", name := random.choice(offered), "-y", *here).code == 0:
+                    assert survives("fix", "undo", name, *here).code == 0
+                assert contents(project) == before
+
+    return case
+
+
 def bookmarks(home):
     """However a transcript is spoilt, it reads from a bookmark as it does whole."""
     makers = {"claude": test_growing.claude_lines, "codex": test_growing.codex_lines}
@@ -147,4 +168,4 @@ def bookmarks(home):
     return case
 
 
-TARGETS = (answers, narratives, questions, proposals, caches, bookmarks)
+TARGETS = (answers, narratives, questions, proposals, caches, instructions, bookmarks)

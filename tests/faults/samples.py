@@ -58,6 +58,33 @@ make clean
 ```
 - [ ] Speed up the login
 """
+AUDITED = {
+    "CLAUDE.md": """# App
+
+@AGENTS.md
+
+## Testing
+
+- Run the tests with `python -m pytest`.
+- Always run `make lint` before you commit.
+- Never run `git push --force`.
+- See `docs/gone.md`.
+- Keep each of the tests fast and small.
+
+| Command | Does |
+|---|---|
+| `npm run gone` | builds the café |
+
+```sh
+make gone
+```
+""",
+    "AGENTS.md": "# Shared\n\n- Keep each of the tests fast and small.\n",
+    ".claude/rules/ui.md": '---\npaths:\n  - "ui/**"\n---\n- Use `ui/gone.css`.\n',
+    "docs/here.md": "# Here\n",
+    "package.json": '{"scripts": {"build": "tsc"}}\n',
+    "Makefile": "lint:\n\truff check\n",
+}
 NARRATIVE = TOLD.replace("On Tuesday morning the", "The").encode()
 
 
