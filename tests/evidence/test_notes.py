@@ -105,7 +105,7 @@ def texts(text, name="a.md"):
         ),
         (
             "## Mistakes\n### Git\n- Push to main\n- Squash the merge",
-            ["Mistakes: Git: Push to main", "Mistakes: Git: Squash the merge"],
+            ["Mistakes: Git: Push to main; Squash the merge"],
         ),
         ("## Lessons\n### ❌ Use npm\nIt is quick.", ["❌ Use npm: It is quick."]),
         (
@@ -188,7 +188,7 @@ def test_of_a_long_write_up_the_rule_is_kept_in_whole_sentences():
         ("# Gift cards", 1, "Rebase before pushing (noted under: Gift cards)"),
         ("## Gift cards", 9, "Rebase before pushing (noted under: Gift cards)"),
         ("## 2026-03-01 Gift cards", 1, "Rebase before pushing (noted under: Gift cards)"),
-        ("## Gift cards", 2, "Gift cards: Rebase before pushing"),
+        ("## Gift cards", 1, "Gift cards: Rebase before pushing"),
         ("## Bad habits", 9, "Bad habits: Rebase before pushing"),
         ("# 2026-03-01, Sunday", 1, "Rebase before pushing"),
     ],
@@ -207,7 +207,7 @@ def test_a_title_gives_the_subject_that_a_lesson_lacks():
 
 def test_a_step_is_not_the_whole_procedure():
     steps = "**Step 1:** Count the drawer\n**Step 2:** Lock the safe"
-    assert texts(f"## Decisions\n### Closing up\n{steps}") == [
+    assert texts(f"## Lessons\n### Closing up\n{steps}") == [
         "Closing up – Step 1: Count the drawer. Step 2: Lock the safe"
     ]
 
@@ -242,9 +242,9 @@ def test_half_of_a_lesson_is_not_offered(body):
     assert texts(f"## Lessons\n### Slow till\n{body}") == []
 
 
-def test_guidance_is_read_past_an_opening_that_is_too_long():
+def test_a_side_remark_does_not_stand_for_guidance_that_is_too_long():
     text = f"# Queues\n## Context\nIt stalled.\n## Guidance\n{LONG * 2}. Do not add a second queue."
-    assert texts(text) == ["Queues – Context: It stalled. Do not add a second queue."]
+    assert texts(text) == []
 
 
 @pytest.mark.parametrize(
@@ -279,3 +279,91 @@ def test_a_note_keeps_its_own_date(opening, month):
     at = datetime(2026, 6, 1, tzinfo=UTC).timestamp()
     (note,) = found(f"{opening}Lesson: Rebase before pushing", at=at)
     assert note.at == datetime(2026, month, 1, tzinfo=UTC).timestamp()
+
+
+DIARY = "# Day\n## Till repairs\n- Opened the case\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Caveat: the lid must stay shut",
+        "- Recommendation: a longer cable for the scanner",
+        "- The belt slipped\n- Fix: Replaced both rollers",
+        "## Lessons\n- Moved the till to the back room",
+        "## Lessons\n- Receipt printer installed — two rolls a day",
+        "## Decisions\n### Spring prices\n- Gift tier at nine euros",
+    ],
+)
+def test_a_line_of_a_diary_is_not_offered(text):
+    assert texts(DIARY + text) == []
+
+
+@pytest.mark.parametrize(
+    ("heading", "line"),
+    [
+        ("Lessons", "Nested refunds deadlock the till"),
+        ("Lessons", "Moved the till and lost a day, so always label the cables"),
+        ("Lessons", "Need Kim to unlock the safe before every audit"),
+        ("Decisions", "Use cents for all prices"),
+    ],
+)
+def test_what_lasts_is_offered_from_a_diary(heading, line):
+    (note,) = found(f"{DIARY}## {heading}\n- {line}")
+    assert (note.text.partition(" (")[0], note.means) == (line, heading.lower()[:-1])
+
+
+def test_what_the_log_skill_writes_is_taken_at_its_word():
+    lines = (
+        "Ran `make till` and it hung; `make till-ci` worked",
+        "Chose cents over floats, for sums",
+    )
+    text = "# Till\n\nIt works.\n\n## Gotchas\n- {}\n\n## Decisions\n- {}\n\n## Open problems\n"
+    assert [each.partition(" (")[0] for each in texts(text.format(*lines))] == list(lines)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Need Kim to renew the card reader",
+        "The drawer jams, needs a real fix",
+        "Ring the bank tomorrow",
+    ],
+)
+def test_a_to_do_among_lessons_is_an_open_problem(line):
+    assert [note.means for note in found(f"## Lessons\n- {line}")] == ["open problem"]
+
+
+@pytest.mark.parametrize("heading", ["## Lessons\n### Ejecting", "## Card export — dead end"])
+def test_one_section_is_one_lesson_with_its_remedy(heading):
+    (text,) = texts(f"{heading}\n- `eject` hangs\n- Decision: `eject -f` works\n- Never unplug it")
+    assert text.endswith("`eject` hangs; Decision: `eject -f` works; Never unplug it")
+
+
+def test_in_a_long_section_the_lines_that_explain_its_rule_are_not_lessons():
+    text = f"## Lessons\n### Queues\n- {LONG}\n- Jobs pile up at noon\n- Always drain the queue"
+    assert texts(text) == ["Queues: Always drain the queue"]
+
+
+def test_a_short_setting_stays_with_its_rule():
+    text = '## Lessons\n### Drawer\nNever pulse it.\n```json\n{\n  "hold": true\n}\n```'
+    assert texts(text) == ['Drawer: Never pulse it. `{ "hold": true }`']
+
+
+def test_a_chore_is_not_added_to_the_rule_that_it_serves():
+    entry = "## [L-1] tip\n### Summary\nKeep tills on one clock.\n### Suggested Action\n{}"
+    assert texts(entry.format("Add a clock page to the wiki.")) == ["Keep tills on one clock."]
+    assert texts(entry.format("Add a sync to every till."))[0].endswith("to every till.")
+
+
+@pytest.mark.parametrize(
+    ("heading", "lead"),
+    [
+        ("# Daily log, Friday, March 6, 2026", ""),
+        ("# App: lessons", ""),
+        ("## Evening session (7:05 PM CET)", ""),
+        ("## Till swap (in progress)", "Till swap: "),
+    ],
+)
+def test_a_heading_adds_only_its_subject(heading, lead):
+    assert texts(f"{heading}\n- Lesson: Rebase before pushing") == [f"{lead}Rebase before pushing"]

@@ -102,3 +102,17 @@ def test_a_rule_comes_before_a_description_and_that_before_a_product_decision():
     choice = "Add a gift tier to the spring price list"
     logs = f"Lesson: {rule}", f"Lesson: {fact}", f"Decision: {choice}"
     assert [text for text, *_ in stated(*logs)] == [rule, fact, choice]
+
+
+def test_its_author_s_priority_outweighs_its_wording():
+    entry = "## [L-1] tip\nPriority: {}\n### Summary\nIt broke.\n### Rule\n{}"
+    rules = {"high": "Check the float", "medium": "Keep old receipts", "low": "Always dust shelves"}
+    ranked = stated(*(entry.format(*each).replace("It broke.", "") for each in rules.items()))
+    assert [text.rpartition(": ")[2] for text, *_ in ranked] == list(rules.values())
+
+
+def test_in_a_diary_the_echo_of_a_better_lesson_is_left_out():
+    best = "Always warm the regional price cache on staging servers before any nightly load test"
+    echo = "Cold regional price cache on staging servers skews nightly graphs, alarms and budgets"
+    assert len(stated(f"## Shop\nQuiet.\n## Lessons\n- {best}\n- {echo}")) == 1
+    assert len(stated(f"## Lessons\n- {best}\n- {echo}")) == 2

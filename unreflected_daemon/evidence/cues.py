@@ -75,6 +75,7 @@ _EMPTY_TITLE = re.compile(
     r"|open|unresolved|known|problems?|issues?|questions?|items?|to-?dos?|fixme|follow-?ups?"
     r"|next(?: steps?)?|what|i|we|to|self|remember|made|and|&|key|important|other|general"
     r"|technical|new|this|session|today|daily|log|work|done|project|the|for|of|entries|active"
+    r"|morning|afternoon|evening|(?:mon|tues|wednes|thurs|fri|satur|sun)day|sprint"
     r"|entscheidung\w*|gelernt|erkenntnis\w*|leçons?|décisions?|lecci\w+|decisi\w+|lições"
     r"|经验|教训|踩坑|记录|决定|决策|待办|学び|教訓|決定)(?: |$|(?<![a-z])))*"
 )
@@ -101,23 +102,40 @@ _LEAD_IN = re.compile(
     re.IGNORECASE,
 )
 FIRM = r"\b(?:(?:always|never)(?! \w+(?:[^su]s|[^e]ed)\b)|must|do not|don['’]t|instead of)\b"
-_DIRECTIVE = re.compile(
+directs = re.compile(  # whether a text tells its reader what to do
     rf"{FIRM}|\b(?:should|make sure|needs? to)\b"
-    r"|(?:^|[.:;,—–] |-- )(?:use|run|set|keep|check|prefer|avoid|add|pass|put|call|treat|verify"
-    r"|read|write|start|make|ask|wrap|ensure|pin|store|test|wait|only)\b(?! (?:is|was|of)\b)"
+    r"|(?:^|[.:;,—–→] |-- )(?:use|run|set|keep|check|prefer|avoid|add|pass|put|call|treat|verify"
+    r"|read|write|start|make|ask|wrap|ensure|pin|store|test|wait|only|inspect|confirm|include"
+    r"|provide|preserve|compare|restart|validate|stop)\b(?! (?:is|was|of)\b)"
     r"|必须|不要|应该",
     re.IGNORECASE,
+).search
+# What tells of one day: a sentence or a `Fix:` that says what somebody did.
+_REPORT = re.compile(
+    r"(?:^|[:→] )(?:[A-Z][a-z]*[^e\W]ed|Built|Ran|Made|Wrote) (?:[`\dA-Z]|(?:an?|the|all|to|from) )"
+    r"|\b(?:Fix|Solution): [A-Za-z]+[^e\W]ed\b|^(?:I|We) \w+[^e\W]ed\b"
+    r"|^[\w ]+ (?:(?:valida|comple|crea)ted|verified|finished|shipped|installed|built)(?: —|\.?$)"
 )
+_TO_DO = re.compile(
+    r"^(?:(?:I|we) )?(?:still (?:need|waiting)|need (?!to\b)\w+ to)\b|\b(?:TBD|tomorrow)\b"
+    r"|\bneeds? (?:to (?:fix|investigate|follow up)|(?:an? )?(?:\w+ )?(?:fix|investigation))\b",
+    re.IGNORECASE,
+)
+_STANDING = re.compile(rf"(?i){FIRM}|\b(?:when\w*|if|before|after|every|each|any|use|run)\b")
+_BINDS = re.compile(rf"{FIRM}|\b(?:use|prefer|avoid|not to|from now on|going forward)\b", re.I)
+CHORE = re.compile(r"action: (?:add|create|implement|build|update|write) ", re.IGNORECASE)
+REMARK = re.compile(r"caveats?|recommendation", re.IGNORECASE)  # on the line above it
+ONE_CASE = re.compile(r"\b(?:gotcha|pitfall|trap|quirk|workaround|mistake|dead end)$", re.I)
 _SLIP = re.compile(r"^(?:(?:I|we) )?forgot\b|\bagain\b", re.IGNORECASE)
 # A sentence that opens so cannot do without the one before it, nor that one without it.
-_LEANS_BACK = re.compile(
+leans_back = re.compile(
     r"(?:this|that|these|those|it|its|they|both|such|so|but|however|unless|except(?:ion)?"
     r"|otherwise|instead(?! of)|also|similarly|therefore|same|if (?:so|not)|only then"
     r"|finally|step [2-9]|(?:fixed|solved|resolved) (?:by|to|with|in))\b(?! turn(?:s|ed) out)",
     re.IGNORECASE,
-)
+).match
 WITHDRAWN = re.compile(r"~~|.*\b(?:superseded|obsolete|retracted|wont.?fix)\b", re.IGNORECASE)
-DONE = re.compile(r"status\W+(?:fixed|resolved|done|closed)\b", re.IGNORECASE)
+DONE = re.compile(r"\W*(?:fixed|resolved|done|closed)\b", re.IGNORECASE)
 _NO = r"\b(?:not(?: to)?(?: do)?|never|avoid|don['’]ts?|rejected|mistakes)"
 REFUSES, WARNS = re.compile(rf"{_NO}\W*$", re.I), re.compile(rf"{_NO}\b|\bbad|wrong|❌", re.I)
 THIS_MACHINE = re.compile(
@@ -127,16 +145,11 @@ THIS_MACHINE = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_TITLE = 8  # words; a longer heading is a sentence that happens to hold a cue
-
-
-def _compile(table: dict[NoteKind, str]) -> list[tuple[NoteKind, re.Pattern[str]]]:
-    # Only Latin letters bound a cue: Chinese and Japanese put no spaces between words.
-    return [
-        (kind, re.compile(rf"(?<![a-zà-ÿ_])(?:{cue})(?![a-zà-ÿ_])")) for kind, cue in table.items()
-    ]
-
-
-_TITLE_CUES, _SENTENCE_CUES = _compile(_TITLES), _compile(_SENTENCES)
+# Only Latin letters bound a cue: Chinese and Japanese put no spaces between words.
+_TITLE_CUES, _SENTENCE_CUES = (
+    [(kind, re.compile(rf"(?<![a-zà-ÿ_])(?:{cue})(?![a-zà-ÿ_])")) for kind, cue in table.items()]
+    for table in (_TITLES, _SENTENCES)
+)
 
 
 def _words(title: str) -> list[str]:
@@ -160,12 +173,10 @@ def title_kind(title: str) -> NoteKind | None:
     if len(words) > _LONGEST_TITLE:
         return None
     text = " ".join(words).removesuffix(" today").removesuffix(" this session")
-    for kind, cue in _TITLE_CUES:
-        for match in cue.finditer(text):
-            # In "Fix the todo list" the cue is only a part of the subject.
-            if match.start() == 0 or match.end() == len(text) or says_nothing(text):
-                return kind
-    return None
+    found = ((kind, match) for kind, cue in _TITLE_CUES for match in cue.finditer(text))
+    # In "Fix the todo list" the cue is only a part of the subject.
+    whole = (k for k, at in found if at.start() == 0 or at.end() == len(text) or says_nothing(text))
+    return next(whole, None)
 
 
 def without_lead_in(text: str) -> str:
@@ -179,15 +190,18 @@ def sentence_kind(sentence: str) -> NoteKind | None:
     return next((kind for kind, cue in _SENTENCE_CUES if cue.search(plain)), None)
 
 
-def directs(text: str) -> bool:
-    """Whether it tells its reader what to do."""
-    return _DIRECTIVE.search(text) is not None
+def is_one_task(text: str, wording: re.Pattern[str] = _TO_DO) -> bool:
+    """Whether it asks for something once, and names no occasion that could come again."""
+    return wording.search(text) is not None and not _STANDING.search(text)
+
+
+def lasts(kind: NoteKind, text: str) -> bool:
+    """A decision must bind later work, and a report of what was done must draw a rule."""
+    if kind == "decision":
+        return _BINDS.search(text) is not None
+    return kind == "problem" or not _REPORT.search(text) or bool(directs(text))
 
 
 def only_tells_a_slip(text: str) -> bool:
     """`Forgot the migration again` confirms a rule, and is no way to state it."""
     return _SLIP.search(text) is not None and not directs(text) and ". " not in text
-
-
-def leans_back(text: str) -> bool:
-    return _LEANS_BACK.match(text) is not None

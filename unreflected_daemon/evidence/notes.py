@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 from unreflected_daemon.evidence import cues, passages, wording
 from unreflected_daemon.evidence.cues import NoteKind, role_of, says_nothing, title_kind
 from unreflected_daemon.evidence.observation import Observation, Observed
-from unreflected_daemon.evidence.outline import Block, outline, split_label
+from unreflected_daemon.evidence.outline import Block, outline, without_empty_label, written_at
 from unreflected_daemon.support.markdown import line_texts
 from unreflected_daemon.support.words import content_words, stems
 
 OPEN_PROBLEM = "open problem"
+FILED = "filed"  # in a log of only such headings as `Lessons`, which is taken at its word
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _BOX = re.compile(r"\[([ xX])\]\s+")
 _LINK = re.compile(r"(`[^`]*`)|!?\[([^\[\]]*)\]\([^()\s]*\)")
@@ -27,13 +26,6 @@ _NOTHING = re.compile(
     r"|.*YYYY-MM-DD\]? [-–—].*",
     re.IGNORECASE,
 )
-# What a heading says of its place in the file: an id, a number, a date or a time.
-_NUMBERING = re.compile(
-    r"\[[A-Z]+-[\w-]+\](?: \S+$)?|[\[(]?\d{4}-\d\d(?:-\d\d)?[\])]?"
-    r"|\b\d\d?:\d\d\b(?: ?[A-Z]{2,4}\b)?|^(?:[A-Z]{1,4}-?)?\d+[a-z]?(?:[.):]| [-–—])(?!\d)"
-)
-_ORNAMENT = re.compile(r"^[^\w`\"'(\[.❌🚫⛔✗]+|[^\w`\"')\].?!❌🚫⛔✗]+$")  # a cross says no
-_FRONT_DATE = re.compile(r"---\s*\n(?:(?!---).*\n){0,30}?date:\W*([\d-]{10})")
 _SHORTEST, _LONGEST_QUOTE = 10, 400  # characters
 _TITLE_LABEL, _LABEL = 2, 4  # words; with more, a cue is only a part of what is said
 _LIST = 3  # items; after a paragraph, so many are notes of their own and do not just explain it
@@ -57,6 +49,7 @@ class _Note(NamedTuple):
     stressed: bool = False  # its author gave it a title, or called it the rule
     origin: str = ""  # the heading that says on what occasion it was learned
     day: str = ""
+    priority: str = ""  # as its author stated it
 
 
 def is_about_logs(name: str) -> bool:
@@ -65,14 +58,18 @@ def is_about_logs(name: str) -> bool:
 
 
 def observe_log(log: Log, project: str) -> Observed:
-    """A note's `position` is its last line. The log's words are its occasions."""
+    """A note's `position` is its last line, and its `label` its priority or `FILED`."""
     tidy = unicodedata.normalize("NFC", _COLOUR.sub("", log.text).replace("\xa0", " "))
     name = os.path.splitext(os.path.basename(log.name))[0].replace("_", " ")
     kind = title_kind(name) if says_nothing(name) else None  # as in `lessons.md`
-    notes = () if is_about_logs(log.name) else _notes(outline(tidy), kind, "")
-    lines, observations, front = line_texts(log.text), [], _FRONT_DATE.match(tidy)
-    for note in notes:
-        text = passages.noted_under(note.origin, passages.headed(note.lead, note.text))
+    whole = outline("" if is_about_logs(log.name) else tidy)
+    is_filed, own_name = _is_filed(whole), os.path.basename(project).lower()
+    lines, observations = line_texts(log.text), []
+    for note in _notes(whole, kind, ""):
+        if not (is_filed or cues.lasts(note.kind, note.text)):
+            continue
+        origin = "" if says_nothing(note.origin.lower().replace(own_name, "")) else note.origin
+        text = passages.noted_under(origin, passages.headed(note.lead, note.text))
         text = _LINK.sub(lambda found: found[1] or found[2], text).replace(f"{project}/", "")
         terms = wording.note_terms(note.text, is_open=note.kind == "problem")
         observations.append(
@@ -80,7 +77,7 @@ def observe_log(log: Log, project: str) -> Observed:
                 sort="note",
                 session=log.name,
                 position=note.last_line,
-                at=_written_at(note.day or (front[1] if front else ""), log.at),
+                at=written_at(note.day, tidy, log.at),
                 source=log.path,
                 line=note.line + 1,
                 quote=lines[note.line][:_LONGEST_QUOTE].strip(),
@@ -88,44 +85,23 @@ def observe_log(log: Log, project: str) -> Observed:
                 terms=wording.opposite(terms) if cues.REFUSES.search(note.lead) else terms,
                 means=OPEN_PROBLEM if note.kind == "problem" else note.kind,
                 personal=cues.THIS_MACHINE.search(text) is not None,
+                label=note.priority or FILED * is_filed,
                 marked=note.stressed,
             )
         )
-    return Observed(
-        id=log.name,
-        at=log.at,
-        project=project,
-        observations=tuple(observations),
-        occasions=stems(tidy),
-    )
+    notes, words = tuple(observations), stems(tidy)
+    return Observed(id=log.name, at=log.at, project=project, observations=notes, occasions=words)
 
 
-def _written_at(day: str, log_at: float) -> float:
-    """A note's own day, if that was over by the time of its log."""
-    with contextlib.suppress(ValueError):
-        if (at := datetime.fromisoformat(day).timestamp()) + 86400 <= log_at:
-            return at
-    return log_at
-
-
-def _title(block: Block) -> str:
-    """What a heading or a lead-in adds to the notes below it."""
-    text = block.text
-    if block.form == "section":
-        text = _ORNAMENT.sub("", _NUMBERING.sub("", text))
-    text = _without_empty_label(text)
-    return "" if says_nothing(text) else text
-
-
-def _without_empty_label(text: str) -> str:
-    label, rest = split_label(text)
-    is_empty = re.search(r"[^\W\d]", label) and says_nothing(label) and role_of(label) != "story"
-    return rest if is_empty else text
+def _is_filed(block: Block) -> bool:
+    return (block.level < 2 or says_nothing(block.text)) and all(map(_is_filed, block.children))
 
 
 def _own_kind(block: Block, outer: NoteKind | None = None) -> NoteKind | None:
     """A log's title names its subject, and so may a heading among notes: `Pending jobs stall`."""
     kind = title_kind(block.label) or ("lesson" if role_of(block.label) == "rule" else None)
+    if not (outer or block.children) and cues.REMARK.fullmatch(block.label):
+        return None
     if not kind or says_nothing(block.label):
         return kind
     words = len(block.label.split())
@@ -135,16 +111,11 @@ def _own_kind(block: Block, outer: NoteKind | None = None) -> NoteKind | None:
 
 
 def _is_left_out(block: Block) -> bool:
-    states = [each.text for each in block.children if each.label.lower() == "status"]
-    if any(
-        map(cues.DONE.match, states)
-    ):  # a repair that was made, and from which no rule was drawn
-        roles = {role_of(each.label) for each in block.children}
-        if "fix" in roles and "rule" not in roles:
-            return True
-    titles = [block.text] if block.form == "section" or block.text.startswith("~~") else []
+    state, roles = block.stated("status"), {role_of(each.label) for each in block.children}
+    is_repaired = cues.DONE.match(state) and "fix" in roles and "rule" not in roles
+    title = block.text if block.level or block.text.startswith("~~") else ""
     is_aside = role_of(block.label) == "aside" or block.form == "code"
-    return is_aside or any(map(cues.WITHDRAWN.match, (*titles, *states)))
+    return is_aside or any((is_repaired, *map(cues.WITHDRAWN.match, (title, state))))
 
 
 def _notes(block: Block, kind: NoteKind | None, lead: str) -> Iterator[_Note]:
@@ -163,19 +134,21 @@ def _notes(block: Block, kind: NoteKind | None, lead: str) -> Iterator[_Note]:
         yield from _sentence_notes(block, lead)
     if block.children:
         # Above the first sign of a lesson, only the nearest heading or lead-in names a subject.
-        title, origin, day = _title(block), "", block.day
+        title, origin, day = block.title, "", block.day
         if _names_an_occasion(block, kind, own):
             title, origin = "", "" if block.level == 1 and day and day in block.text else title
         inherits = (kind and not own) or (kind and block.form != "section") or role_of(block.label)
-        for note in _notes_below(block, kind, passages.headed(lead if inherits else "", title)):
-            yield note._replace(origin=note.origin or origin, day=note.day or day)
+        notes = list(_notes_below(block, kind, passages.headed(lead if inherits else "", title)))
+        if kind and title and not own and any(cues.directs(each.text) for each in notes):
+            # The other lines of a section with a rule only explain that.
+            notes = [n for n in notes if n.stressed or n.kind != kind or cues.directs(n.text)]
+        yield from (n._replace(origin=n.origin or origin, day=n.day or day) for n in notes)
 
 
 def _names_an_occasion(block: Block, kind: NoteKind | None, own: NoteKind | None) -> bool:
     """A log's title, a dated heading, or one above a heap. It is no limit on what stands below."""
-    if not block.level or (cues.WARNS if kind or block.level > 1 else cues.REFUSES).search(
-        block.text
-    ):
+    turns = cues.WARNS if kind or block.level > 1 else cues.REFUSES
+    if not block.level or turns.search(block.text):
         return False
     heap = sum(not each.level for each in block.children) > _HEAP
     return own in (None, "lesson") and (block.level == 1 or heap or bool(block.day))
@@ -193,8 +166,7 @@ def _notes_below(block: Block, kind: NoteKind | None, lead: str) -> Iterator[_No
         if len(run) > 1 and (own or _cures(run)):
             yield from _note(own or "gotcha", lead, "", run)
         else:
-            for child in run:
-                yield from _notes(child, kind, lead)
+            yield from (note for child in run for note in _notes(child, kind, lead))
 
 
 def _runs(blocks: Sequence[Block]) -> list[list[Block]]:
@@ -224,7 +196,7 @@ def _goes_on(first: Block, roles: set[cues.Role | None], block: Block) -> bool:
     if first.level or block.level or _BOX.match(first.text):
         return False
     if not (role := role_of(block.label)):
-        return block.form == "code" or cues.leans_back(block.text)
+        return bool(block.form == "code" or cues.leans_back(block.text))
     if role in ("rule", "story", "gist") and not role_of(first.label):  # these can open a note
         return False
     return role not in roles and not (role in ("story", "gist") and "fix" in roles)
@@ -243,14 +215,14 @@ def _is_write_up(block: Block, kind: NoteKind | None) -> bool:
     if not labels or len(set(labels)) < len(labels) or kind == "problem":
         return False
     if block.form != "section":
-        return bool(_title(block))
-    is_collection = kind and not _title(block) and block.children[0].form in ("item", "step")
+        return bool(block.title)
+    is_collection = kind and not block.title and block.children[0].form in ("item", "step")
     return not is_collection and _cures(block.children)
 
 
 def _is_one_note(block: Block, own: NoteKind | None) -> bool:
     """Whether a block that is known to hold lessons is one, rather than a number of them."""
-    children, title = block.children, _title(block)
+    children, title = block.children, block.title
     if not children:
         return block.form != "section" or len(title.split()) > _TOPIC
     parts = [each for each in children if role_of(each.label)]
@@ -258,7 +230,7 @@ def _is_one_note(block: Block, own: NoteKind | None) -> bool:
         return False
     if parts and block.level and len({each.label for each in parts}) == len(parts):
         return bool(title or parts[0].level) or parts[0] is children[0]
-    if not title or (own and block.is_label):
+    if not title or (own and block.is_label and not cues.ONE_CASE.search(title)):
         return False
     if not block.level:
         return True  # a lead-in and its list
@@ -267,7 +239,8 @@ def _is_one_note(block: Block, own: NoteKind | None) -> bool:
     fits = len(passages.headed(title, passages.listed(children))) <= passages.ROOM
     if children[0].form in ("paragraph", "code"):
         return fits or sum(each.form == "item" for each in children) < _LIST
-    return fits and (len(title.split()) > _TOPIC or children[0].form == "step")
+    is_topic = 1 < len(children) <= _HEAP and not block.day
+    return fits and (is_topic or len(title.split()) > _TOPIC or children[0].form == "step")
 
 
 def _whole(block: Block, kind: NoteKind, lead: str) -> Iterator[_Note]:
@@ -275,16 +248,15 @@ def _whole(block: Block, kind: NoteKind, lead: str) -> Iterator[_Note]:
         yield from _note(kind, lead, "", [block])
         return
     # A write-up may end with lessons or open problems of their own.
-    beside, body = list[Block](), list[Block]()
-    for each in block.children:
-        is_apart = _own_kind(each, kind) not in (None, "gotcha") and not role_of(each.label)
-        (beside if is_apart else body).append(each)
+    kinds = ((b, _own_kind(b, kind)) for b in block.children if not role_of(b.label))
+    beside = [b for b, own in kinds if own not in (None, "gotcha", None if b.level else "decision")]
+    body = [each for each in block.children if each not in beside]
     if all(each.form in ("item", "step") and not role_of(each.label) for each in body):
         body = [Block("paragraph", block.line, passages.listed(body), end=block.last_line)]
-    for note in _note(kind, lead, _title(block), body):
-        yield note._replace(line=block.line if block.text else note.line, day=block.day)
-    for each in beside:
-        yield from _notes(each, None, "")
+    for note in _note(kind, lead, block.title, body):
+        line, priority = block.line if block.text else note.line, block.stated("priority").lower()
+        yield note._replace(line=line, day=block.day, priority=priority)
+    yield from (note for each in beside for note in _notes(each, None, ""))
 
 
 def _note(kind: NoteKind, lead: str, title: str, blocks: Sequence[Block]) -> Iterator[_Note]:
@@ -292,13 +264,14 @@ def _note(kind: NoteKind, lead: str, title: str, blocks: Sequence[Block]) -> Ite
     body = passages.essence(found, passages.ROOM - len(lead) - len(title))
     if not body and (found or not title):
         return
-    body = cues.without_lead_in(_without_empty_label(body))
+    body = cues.without_lead_in(without_empty_label(body))
     text = passages.headed(title, body)
     if len(text) < _SHORTEST or _NOTHING.fullmatch(body or title):
         return
     said, pointers = _POINTER.subn("", body or title)
     if len(content_words(said)) > 2 * bool(pointers):
         stressed = bool(title) or blocks[0].bold or any(each.role == "rule" for each in found)
+        kind = "problem" if cues.is_one_task(body) and not cues.directs(title) else kind
         yield _Note(kind, lead, text, blocks[0].line, blocks[-1].last_line, stressed)
 
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from itertools import accumulate
 from typing import Literal
 
 from markdown_it.token import Token
 
-from unreflected_daemon.evidence.cues import role_of
+from unreflected_daemon.evidence.cues import role_of, says_nothing
 from unreflected_daemon.support.markdown import tokens_of
 
 Form = Literal["section", "paragraph", "item", "step", "code"]
@@ -25,9 +27,17 @@ _FORBIDS_BELOW = re.compile(
     r"|\b(?:following|below|these)\b[^.]{0,60}\b(?:not|never|avoid|wrong|rejected)\b[^.]{0,60}\.$",
     re.IGNORECASE,
 )
-_DAY, _DATED = re.compile(r"20\d\d-\d\d-\d\d"), ("date", "logged")
+# What a heading says of its place in the file: an id, a number, a date, a time or a state of work.
+_NUMBERING = re.compile(
+    r"\[[A-Z]+-[\w-]+\](?: \S+$)?|[\[(]?\d{4}-\d\d(?:-\d\d)?[\])]?|\b[A-Z][a-z]+ \d\d?, 20\d\d"
+    r"|\(?~?\b\d\d?:\d\d(?: ?[A-Z]{2,4}\b){0,2}\)?|(?i:\((?:in progress|wip|done)\))"
+    r"|^(?:[A-Z]{1,4}-?)?\d+[a-z]?(?:[.):]| [-–—])(?!\d)"
+)
+_ORNAMENT = re.compile(r"^[^\w`\"'(\[.❌🚫⛔✗]+|[^\w`\"')\].?!❌🚫⛔✗]+$")  # a cross says no
+_DAY = re.compile(r"20\d\d-\d\d-\d\d")
+_FRONT_DATE = re.compile(r"---\s*\n(?:(?!---).*\n){0,30}?date:\W*([\d-]{10})")
 _SHELLS = ("sh", "bash", "zsh", "shell")
-_MOST_COMMANDS = 4
+_MOST_COMMANDS, _SNIPPET = 4, 200  # lines; characters
 _LONGEST = 4000  # characters of a paragraph that are read; far more than a note may have
 _BELOW_HEADINGS = 7  # the level of a bold line that stands for a heading
 
@@ -57,9 +67,20 @@ class Block:
     @property
     def day(self) -> str:
         """The date in its heading, or in a line of its own such as `Date:`."""
-        fields = (each.text for each in self.children if each.label.lower() in _DATED)
-        found = self.form == "section" and _DAY.search(" ".join((self.text, *fields)))
-        return found[0] if found else ""
+        found = _DAY.search(f"{self.text} {self.stated('date', 'logged')}")
+        return found[0] if found and self.form == "section" else ""
+
+    @cached_property
+    def title(self) -> str:
+        """What a heading or a lead-in adds to the notes below it."""
+        text = _ORNAMENT.sub("", _NUMBERING.sub("", self.text)) if self.level else self.text
+        text = without_empty_label(text)
+        return "" if says_nothing(text) else text
+
+    def stated(self, *labels: str) -> str:
+        """What follows such a label in a line of its own below it."""
+        fields = (each.text for each in self.children if each.label.lower() in labels)
+        return split_label(next(fields, ""))[1]
 
     def line_of(self, words: str) -> int:
         """The line on which these of its words begin."""
@@ -76,6 +97,21 @@ class Block:
 def split_label(text: str) -> tuple[str, str]:
     match = _LABEL.fullmatch(text)
     return (match[1], match[2]) if match else ("", text)
+
+
+def without_empty_label(text: str) -> str:
+    label, rest = split_label(text)
+    is_empty = re.search(r"[^\W\d]", label) and says_nothing(label) and role_of(label) != "story"
+    return rest if is_empty else text
+
+
+def written_at(day: str, text: str, log_at: float) -> float:
+    """That day, or the one in the text's front matter, if it was over by the time of the log."""
+    day = day or (front[1] if (front := _FRONT_DATE.match(text)) else "")
+    with contextlib.suppress(ValueError):
+        if (at := datetime.fromisoformat(day).timestamp()) + 86400 <= log_at:
+            return at
+    return log_at
 
 
 def outline(text: str) -> Block:
@@ -110,8 +146,8 @@ def _blocks(tokens: list[Token]) -> list[Block]:
             columns = _cells(tokens, at)
         elif token.type == "tr_open" and tokens[at + 1].type == "td_open":
             cells = zip(columns, _cells(tokens, at), strict=True)
-            told = ((name, cell) for name, cell in cells if cell and _tells(name))
-            row = "; ".join(f"{name}: {cell}" for name, cell in told)
+            told = ((name, cell) for name, cell in cells if cell and any(map(str.isalpha, name)))
+            row = "; ".join(f"{name}: {cell}" for name, cell in told if role_of(name) != "aside")
             siblings.append(_block("item", line, [row]))
     return _under_lead_ins(holders[0].children)
 
@@ -144,10 +180,6 @@ def _paragraphs(first: int, content: str, outermost: bool) -> list[Block]:
     ]
 
 
-def _tells(column: str) -> bool:
-    return any(map(str.isalpha, column)) and role_of(column) != "aside"
-
-
 def _cells(tokens: list[Token], start: int) -> list[str]:
     end = next(at for at in range(start, len(tokens)) if tokens[at].type == "tr_close")
     return [token.content for token in tokens[start:end] if token.type == "inline"]
@@ -155,8 +187,9 @@ def _cells(tokens: list[Token], start: int) -> list[str]:
 
 def _as_spans(code: Token) -> str:
     """A line of code or a few commands, for use in a sentence. Empty if it is more than that."""
-    lines = re.sub(r"\s*\\\n\s*", " ", code.content).split("\n")
-    lines = [line.strip() for line in lines if line.strip()]
+    is_one = code.info == "json" and len(code.content) < _SNIPPET
+    flat = re.sub(r"\s*\n\s*" if is_one else r"\s*\\\n\s*", " ", code.content)
+    lines = [line.strip() for line in flat.split("\n") if line.strip()]
     fits = len(lines) == 1 or (len(lines) <= _MOST_COMMANDS and code.info in _SHELLS)
     if not fits or "`" in code.content or any(line.startswith(("#", "//")) for line in lines):
         return ""

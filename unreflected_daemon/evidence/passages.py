@@ -82,13 +82,8 @@ def pieces(blocks: Sequence[Block], role: cues.Role | None = None) -> list[Piece
             continue
         role = own or role
         new = list(_pieces_of(block, role))
-        if (
-            found
-            and new
-            and not own
-            and len(found[-1].text) < ROOM
-            and cues.leans_back(new[0].text)
-        ):
+        has_room = found and len(found[-1].text) < ROOM
+        if has_room and new and not own and cues.leans_back(new[0].text):
             found[-1] = found[-1]._replace(text=joined([found[-1].text, new.pop(0).text]))
         found += new
     return found
@@ -121,27 +116,22 @@ def _run_from(found: Sequence[Piece], start: int) -> range:
 
 
 def _first(found: Sequence[Piece], *roles: cues.Role | None) -> int | None:
-    places = (at for role in roles for at, piece in enumerate(found) if piece.role == role)
-    return next(places, None)
+    return next((at for role in roles for at, each in enumerate(found) if each.role == role), None)
 
 
 def essence(found: Sequence[Piece], room: int) -> str:
     """The rule, with as much of its reason as fits. Empty if that would tell only a half."""
-    if _first(found, "gist") is not None:  # the author's summary stands for the incident
-        found = [piece for piece in found if piece.role != "story"]
+    if (gist := _first(found, "gist")) is not None:  # it stands for the incident, and for a chore
+        is_chore = any(cues.is_one_task(piece.text, cues.CHORE) for piece in found)
+        is_enough = is_chore and cues.directs(found[gist].text)
+        found = [p for p in found if (p.role == "gist" if is_enough else p.role != "story")]
     whole = joined([piece.text for piece in found])
     if not found or (len(whole) <= room and _first(found, "rule") is None):
         return whole
-    start = _first(found, "rule", "fix", "gist")
-    if start is None:
+    if (start := _first(found, "rule", "fix", "gist")) is None:
         start = next((at for at, piece in enumerate(found) if cues.directs(piece.text)), 0)
     is_rule = found[start].role == "rule"  # it was written to stand alone
     rule = _run_from(found, start)
-    if is_rule and len(found[start].text) > room:
-        fitting = (
-            at for at in rule if len(found[at].text) <= room and cues.directs(found[at].text)
-        )
-        rule = _run_from(found, start := next(fitting, start))
     before = _first(found[:start], "gist", "cause", None, "story")
     reason = range(0) if before is None else _run_from(found[:start], before)
     if is_rule and before is not None and found[before].role == "story":
@@ -156,5 +146,5 @@ def essence(found: Sequence[Piece], room: int) -> str:
             kept.append(at)
             room -= len(found[at].text) + 2
     needed = (*reason[:1], *(at for at in rule if cues.directs(found[at].text)))
-    is_whole = is_rule or set(kept).issuperset(needed)
+    is_whole = room >= 0 and (is_rule or set(kept).issuperset(needed))
     return joined([found[at].text for at in sorted(kept)]) if is_whole else ""

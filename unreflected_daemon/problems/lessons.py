@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from unreflected_daemon.evidence import cues, wording
-from unreflected_daemon.evidence.notes import OPEN_PROBLEM
+from unreflected_daemon.evidence.notes import FILED, OPEN_PROBLEM
 from unreflected_daemon.evidence.observation import Observation
 from unreflected_daemon.evidence.passages import ORIGIN
 from unreflected_daemon.problems.problem import Problem
@@ -17,17 +17,16 @@ from unreflected_daemon.problems.signature import Record, Signature
 
 _SAME_SUBJECT = 0.8  # of two notes' terms; with less, "do" and "don't" may be about two things
 _ONE_OCCASION = re.compile(
-    r"#\d+|\b(?:phase|sprint|PR|plan|task) \d|\d{4}-\d\d-\d\d|\b(?:today|for now|this session)\b",
-    re.IGNORECASE,
+    r"(?i)#\d|\b(?:phase|sprint|PR|plan|task) \d|\d{4}-\d\d-\d|\b(?:today|for now|this session)\b"
 )
 _PAST = re.compile(
     r"\b(?:was|were|had|did|didn't|would have|originally|(?:I|we|it) \w+ed|failed|caused)\b", re.I
 )
 _FIRM = re.compile(rf"{cues.FIRM}|, not\b", re.IGNORECASE)
 _WORDY = 400  # characters
-_AKIN, _CONTENDERS = 0.4, 40  # of their terms; among so many of the best, an echo gives way
+_AKIN, _CONTENDERS = 0.4, 40  # of their terms; among so many of the best, an echo is left out
 _TERSE = 5  # terms; fewer seldom make sense away from their log
-_CROWDED = 0.25  # of a point for each better lesson from its log, and again if from its heading
+_CROWDED = 0.4  # of a point for each better lesson from its log
 
 
 def statement(notes: Sequence[Observation]) -> Observation:
@@ -48,6 +47,8 @@ def worth(note: Observation) -> int:
         (2, cues.directs(text)),
         (1, _FIRM.search(text) is not None),
         (1, note.marked),
+        (2, note.label.startswith(("high", "critical"))),
+        (-2, note.label.startswith("low")),
         (1, "`" in text),
         (-3, note.means == "decision"),
         (-1, len(note.terms) < _TERSE or len(text) > _WORDY),
@@ -60,22 +61,13 @@ def worth(note: Observation) -> int:
 
 def lesson_problems(record: Record) -> list[Problem]:
     """They are many and few are shown, so `exposed` is left for `problem_of` to count."""
+    hits = ((each, tuple(record.hits(each))) for each in record.worded_groups("note"))
     problems = [
-        Problem(
-            name=" ".join(signature.wordings[0]),
-            form="note",
-            signature=signature,
-            observations=tuple(record.hits(signature)),
-            exposed=(),
-        )
-        for signature in record.worded_groups("note")
+        Problem(name=" ".join(s.wordings[0]), form="note", signature=s, observations=o, exposed=())
+        for s, o in hits
     ]
-    stated = [
-        each
-        for each in problems
-        if is_open(each) or not cues.only_tells_a_slip(statement(each.observations).text)
-    ]
-    return _ranked(_newest_word(stated, record))
+    slips = {p.name for p in problems if cues.only_tells_a_slip(statement(p.observations).text)}
+    return _ranked(_newest_word([p for p in problems if is_open(p) or p.name not in slips], record))
 
 
 def _newest_word(problems: list[Problem], record: Record) -> list[Problem]:
@@ -93,11 +85,8 @@ def _newest_word(problems: list[Problem], record: Record) -> list[Problem]:
                 older, newer = sorted((problem, other), key=lambda p: order[p.observations[-1]])
                 overruled.add(older.name)
                 contested.add(newer.name)
-    return [
-        replace(each, contested=each.name in contested)
-        for each in problems
-        if each.name not in overruled
-    ]
+    standing = (each for each in problems if each.name not in overruled)
+    return [replace(each, contested=each.name in contested) for each in standing]
 
 
 def _ranked(problems: list[Problem]) -> list[Problem]:
@@ -108,13 +97,13 @@ def _ranked(problems: list[Problem]) -> list[Problem]:
     def rank(problem: Problem) -> tuple[float, ...]:
         return -len(problem.sessions), -points[problem.name], -(notes[problem.name].at or 0)
 
-    better, best = Counter[object](), list[wording.Terms]()
+    better, best = Counter[str](), list[wording.Terms]()
     for problem in sorted((each for each in problems if not is_open(each)), key=rank):
-        note = notes[problem.name]
-        places = note.session, (note.session, note.text.partition(ORIGIN)[2])
-        points[problem.name] -= _CROWDED * sum(better[place] for place in places)
-        better.update(places)
-        if len(best) < _CONTENDERS:
-            points[problem.name] -= 2 * any(wording.overlap(note.terms, b) >= _AKIN for b in best)
-            best.append(note.terms)
-    return sorted(problems, key=rank)
+        note, is_contender = notes[problem.name], len(best) < _CONTENDERS
+        echoes = is_contender and any(wording.overlap(note.terms, b) >= _AKIN for b in best)
+        points[problem.name] -= _CROWDED * better[note.session] + 2 * echoes
+        better[note.session] += 1
+        best.append(note.terms)
+        if echoes and note.label != FILED and len(note.terms) > 2 * _TERSE:
+            del points[problem.name]
+    return sorted((each for each in problems if each.name in points), key=rank)
