@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from tests.cli.proposing import RULE, WISHES, answer, fix, proposal
+from unreflected_daemon.advice.pages import paginate
 
 
 @pytest.fixture
@@ -53,6 +54,16 @@ def test_the_skill_leads_to_a_fix_that_the_next_session_reads(box, client, nagge
     assert RULE not in first and "unreflected propose" in skill.news and "Page 1 of 1" in brief.news
     (request,) = box.session("Add a basket page")
     assert RULE in request
+
+
+# Given a model that it does not know, Codex passes only 10 kB; the skill says what to do then.
+@pytest.mark.clients("claude", "codex-scripts", "opencode1", "opencode2")
+@pytest.mark.parametrize("line", ["the quick brown fox", "浏览器里的购物车页面"])
+def test_the_fullest_page_reaches_the_model_whole(box, client, line):
+    page = paginate([f"{line}\n" * 4000])[0]
+    box.write("page.txt", page)
+    _, shown = box.session("Read it", client.shell("cat page.txt"))
+    assert shown.news.count(line) == page.count(line)
 
 
 @pytest.mark.clients("codex")

@@ -11,7 +11,7 @@ from unreflected_daemon.evidence.observation import Observation, Observed, Run
 from unreflected_daemon.evidence.timeline import CHANGES, Timeline
 from unreflected_daemon.problems.problem import Problem
 from unreflected_daemon.sessions.model import Interrupt, Primitive, Prompt, Reply, Session, ToolCall
-from unreflected_daemon.support.text import plural, shorten
+from unreflected_daemon.support.text import cut, plural, shorten, size
 from unreflected_daemon.support.times import day
 
 LEGEND = """\
@@ -19,7 +19,8 @@ LEGEND = """\
 `#N USER` is the user, word for word; "…" marks a cut. The indented lines above it are what the \
 agent had done since the last message, and its last words. `#N failed` is a failure that is in no \
 group above. To see what surrounds an item: `unreflected sessions --show ID --around N{sources}`."""
-# Characters. A longer message is mostly a paste, with the person's words at either end.
+# Bytes, since a dense script says as much in fewer characters.
+# A longer message is mostly a paste, with the person's words at either end.
 _OPENING, _ENDING = 700, 300
 _TASK, _LAST_WORDS, _COMMAND, _ERROR = 300, 260, 130, 200
 _REPEATED, _REMINDER = 240, 80  # a longer message that comes again is a template, and is cut
@@ -62,6 +63,10 @@ def _some(names: Iterable[str]) -> str:
     return ", ".join(shorten(name, 40) for name in distinct[-_NAMED:]) + more
 
 
+def _ending(text: str, most: int) -> str:
+    return cut(text[::-1], most)[::-1]
+
+
 def _turn(timeline: Timeline, start: int, end: int) -> Iterator[str]:
     """What provoked the message at `end`."""
     calls = [(n, e) for n in range(start, end) if type(e := timeline.events[n]) is ToolCall]
@@ -73,7 +78,7 @@ def _turn(timeline: Timeline, start: int, end: int) -> Iterator[str]:
     own = [event for event in timeline.events[start:end] if not event.subagent]
     if replies := [event for event in own if type(event) is Reply]:
         words = " ".join(timeline.local(replies[-1].text).split())
-        yield f"  agent: {'…' * (len(words) > _LAST_WORDS)}{words[-_LAST_WORDS:]}"
+        yield f"  agent: {'…' * (size(words) > _LAST_WORDS)}{_ending(words, _LAST_WORDS)}"
     refused = [call for _, call in calls if call.outcome == "rejected"]
     if refused or any(type(event) is Interrupt for event in own):
         last = (refused or [call for _, call in calls])[-1:]
@@ -83,9 +88,9 @@ def _turn(timeline: Timeline, start: int, end: int) -> Iterator[str]:
 
 def _message(text: str) -> str:
     words = " ".join(text.split())
-    if len(words) <= _OPENING + _ENDING:
+    if size(words) <= _OPENING + _ENDING:
         return words
-    return f"{words[:_OPENING]} … {words[-_ENDING:]}"
+    return f"{cut(words, _OPENING)} … {_ending(words, _ENDING)}"
 
 
 def _failure(observation: Observation) -> str:

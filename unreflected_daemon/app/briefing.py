@@ -236,7 +236,7 @@ def printed_brief(subject: Subject, unit: str, names: list[str]) -> tuple[list[s
         if room < 0:
             break
         blocks[item.name] = "\n".join(item.lines)
-        room -= size(blocks[item.name])
+        room -= len(blocks[item.name])
     cut_short: list[str] = []
     while True:
         left = len(names) - len(blocks)
