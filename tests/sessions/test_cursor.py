@@ -100,6 +100,12 @@ def test_a_transcript_is_placed_by_encoding_the_project(name, text):
     assert ids("/home/dev/other") == []
 
 
+def test_the_order_that_a_button_sends_is_no_prompt_even_under_a_title():
+    transcript("chat.txt", "user:\nFaster exports\n\nImplement the plan as specified.\nA: Done.\n")
+    (session,) = sessions()
+    assert typed(session) == []
+
+
 @pytest.mark.parametrize("base", EDITOR_FOLDERS)
 def test_the_database_has_the_results_and_outranks_the_transcript(base):
     editor(LISTED, base)

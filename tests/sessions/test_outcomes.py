@@ -17,6 +17,7 @@ def ran(command, output, code=0):
         ("go build ./... 2>&1 | head", "# app\n./main.go:9:2: undefined: cfg"),
         ("cargo build 2>&1 | tail -20", "error[E0432]: unresolved import `serde`"),
         ("pytest -q | tail -3", "FAILED tests/a.py::test_b\n1 failed, 9 passed in 1s"),
+        ("cargo fmt --check | head", "Diff in /srv/app/src/a.rs:6:"),
         ("mvn verify || true", "[INFO] BUILD FAILURE"),
         ("python run.py; echo done", "Traceback (most recent call last):\nKeyError: 'a'\ndone"),
         ("docker compose up 2>&1 | tail", "Error response from daemon: port is allocated"),

@@ -15,6 +15,7 @@ _VERDICT_FAILED = (
     r"|test result: FAILED|(?:\[\w+\] )?BUILD FAIL|FAILURE: |\d+ (?:examples|runs), [1-9]\d* fail"
     r"|# fail [1-9]|Found [1-9]\d* errors?\b(?! \(\d+ fixed, 0 )|✖ \d+ problems? \([1-9]"
     r"|g?make(?:\[\d+\])?: \*\*\*|error: script \"|npm (?:ERR!|error) |ELIFECYCLE"
+    r"|Diff in \S+:\d+:|[Ww]ould reformat:? \S|\[warn\] Code style issues"
     r"|error: could not compile|Failed! +- |[^\s:(]+(?:\(\d+,\d+\):|:\d+:\d+ -) error [A-Z]+\d)"
 )
 _VERDICT_PASSED = (

@@ -28,7 +28,8 @@ _TIMESTAMP = (
     r"<timestamp>\w+, (\w+ \d+, \d{4}), (\d\d?):(\d\d)\s([AP]M) "
     r"\(UTC(?:([+-])(\d\d?)(?::(\d\d))?)?\)"
 )
-# What Cursor sends as a query when a background task ends, or a button is pressed.
+# What Cursor sends as a query when a background task ends, or a button is pressed. A plan's title
+# may come first.
 _HARNESS = (
     "Briefly inform the user about the task result",
     "Execute the selected diff-tab",
@@ -59,7 +60,7 @@ def said(out: Builder, text: str) -> None:
         text = query[1]
     elif re.match(r"\s*<[a-z_]+>", text := re.sub(r"<timestamp>.*?</timestamp>", "", text)):
         return
-    if out.subagent or text.startswith(_HARNESS):
+    if out.subagent or any(line.startswith(_HARNESS) for line in text.strip().split("\n", 3)[:3]):
         out.request(text)
     else:
         out.prompt(text)
