@@ -32,7 +32,14 @@ def test_a_line_is_not_blamed_for_what_came_before_it():
 
 @pytest.mark.parametrize(
     "line",
-    ["Never run `npm test`.", "`npm test` is broken.", "Run `npm test` or `npm run test:unit`."],
+    [
+        *(
+            "Never run `npm test`.",
+            "`npm test` is broken.",
+            "Run `npm test` or `npm run test:unit`.",
+        ),
+        *("The nightly job runs `npm test`.", "`npm test` may print a warning."),
+    ],
 )
 def test_a_line_that_warns_or_names_the_cure_is_no_culprit(line):
     assert "tells the agent" not in only(slips(), workspace({"CLAUDE.md": line})).root_cause

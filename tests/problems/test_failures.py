@@ -601,3 +601,55 @@ def test_a_syntax_error_that_strikes_few_of_many_sessions_is_a_lead():
     broken = daily(3, lambda n: (fails("python -c x", "IndentationError: unexpected indent"),))
     report = report_on(broken + daily(12, lambda n: (runs("python -c x"),), start=3))
     assert (len(report.findings), len(report.leads)) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "The image has jq, python3 and git.",
+        "Plugins bind to python. Don't add any.",
+        "We do not take tools that need a runtime of their own to be there first, such as python.",
+    ],
+)
+def test_a_line_that_only_has_the_words_does_not_already_say_it(line):
+    (finding,) = report_on(_history("python", 3), workspace({"CLAUDE.md": line})).findings
+    assert "Use `python3" in draft(finding)
+
+
+def test_a_flag_is_no_cure_if_something_else_changed_each_time():
+    def events(n):
+        lost = fails(f"curl -v $HOST/{n}", "curl: (3) URL rejected: No host part in the URL")
+        return lost, runs(f"curl -s http://localhost/{n}")
+
+    assert not any(each.fix for each in report_on(daily(4, events)).findings)
+
+
+def test_of_several_ways_to_reach_a_program_the_commonest_is_the_cure():
+    def events(n):
+        way = ("box x tidy --", "box exec --", "box x tidy --")[n]
+        return fails("tidy all", "zsh:1: command not found: tidy"), runs(f"{way} tidy all")
+
+    assert "Use `box x tidy -- tidy all`" in draft(only(daily(3, events)))
+
+
+def test_a_formatters_own_check_keeps_its_flag():
+    assert "`cargo fmt` before `cargo fmt --check`" in draft(only(_history("rustfmt", 3)))
+
+
+def test_one_exception_from_unrelated_programs_is_a_lead():
+    said = "json.decoder.JSONDecodeError: Expecting value: line 1 column 1 (char 0)"
+    report = report_on(daily(3, lambda n: (fails(("./a.py", "./b.py", "./c.py")[n], said),)))
+    assert (len(report.findings), len(report.leads)) == (0, 1)
+
+
+@pytest.mark.parametrize(("sessions", "leads"), [(5, 0), (6, 1)])
+@pytest.mark.parametrize("said", ["ls: specs: No such file", "zsh: no matches found: specs/*"])
+def test_a_look_that_finds_nothing_is_at_most_a_lead(said, sessions, leads):
+    report = report_on(daily(sessions, lambda n: (fails("ls specs", said),)))
+    assert (len(report.findings), len(report.leads)) == (0, leads)
+
+
+def test_a_script_behind_a_variable_is_named():
+    sessions = daily(3, lambda n: (fails('node "$HOME/bin/t.js" go', "Unknown command: go"),))
+    assert only(sessions).title.startswith('`node "$HOME/bin/t.js" go` fails')
+    assert part_of(sessions).analysis.problems[0].signature.occasions == ("ran:node t.js",)

@@ -237,3 +237,10 @@ def test_no_as_the_answer_to_a_question_is_no_correction():
     asked = "Should I update the docs as well?"
     sessions = daily(4, lambda n: (edits("a"), replies(asked), says("No, don't touch the docs")))
     assert not report_on(sessions).findings
+
+
+def test_the_clauses_of_one_pasted_message_are_one_lead():
+    def events(n):
+        return says(f"{TASKS[n]}, use quick helpers, split chores evenly"), edits(f"{n}.py")
+
+    assert len(report_on(daily(3, events)).leads) == 1

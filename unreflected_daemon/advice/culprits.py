@@ -24,6 +24,8 @@ _WRAPS = re.compile(
 )
 # A program's bare name is an order to run it only where the sentence says so.
 _ORDERS = re.compile(r"\b(?:run|execute|invoke|with)\b|^\W*(?:(?:always )?use\W*)?$|:\W*$", re.I)
+# With `_` for the command: something else runs it, or what it may do is told.
+_DESCRIBES = re.compile(r"\b(?:runs|calls|invokes|executes) _|^\W*_ (?:may|might)\b", re.I)
 
 
 class Culprit(NamedTuple):
@@ -81,6 +83,8 @@ def _prescribed(
     if is_prefix and opens_with(cure.wrong, cure.removed) and _WRAPS.search(named.sentence):
         wrapped = [each for each, run in failed if opens_with(run.words, cure.removed)]
         return wrapped, f"`{named.text}` (but run {command(cure.right)} without it)"
+    if not named.in_block and _DESCRIBES.search(f"{named.before}_{named.after}"):
+        return [], ""
     if " " in named.text or named.in_block or _ORDERS.search(named.before):
         for step in named.steps:
             if _is_faulty(step, cure, banned):

@@ -54,6 +54,8 @@ def _facts(problem: Problem) -> _Facts:
     tried = " ".join(words)
     if problem.cure and 0 < len(" ".join(problem.cure.wrong)) <= _LONG_COMMAND:
         tried = " ".join(problem.cure.wrong)
+    elif problem.cure and any(step.purpose == purpose for step in problem.cure.steps):
+        tried = " ".join(commonest(without_files(run.words) for run in usual))  # `x --check`
     elif usual[0].words[0] == purpose and usual[0].job in ("read", "search"):
         tried = f"{purpose} {path_family(usual[-1].words[1] or '.')}"
     elif len(tried) > _LONG_COMMAND or len(tried) < len(purpose):
@@ -120,6 +122,8 @@ def _rewording(facts: _Facts, cure: Cure) -> Proposal:
     proposal = _proposal(facts, f"It worked {how} {_seen(cure)}. {_FORGETS}", *drafts)
     bare = _without_flags(cure.right)
     names_it = (bare, *(word for word in cure.added if word not in bare.split()))
+    # A line that merely has a program's name in it does not say to use it.
+    names_it += ("use",) * (names_it == (bare,) and " " not in bare)
     forbids = [(*cure.removed, facts.failed.words[0], no) for no in ("not", "never", "don't")]
     return replace(
         proposal,

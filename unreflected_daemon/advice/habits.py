@@ -84,7 +84,8 @@ def _standing_order(problem: Problem, asked: str, own: list[Run]) -> tuple[Draft
     else:
         deed = f"{inert_prose(asked)} {f'in {code(files[0])}' if files else f'with {commands[0]}'}"
     commits = problem.cure and any(run.purpose == "git commit" for run in problem.cure.steps)
-    text = f"Before you {'commit' if commits else 'finish'} a change, {deed} without being asked."
+    text = f"Before you {'commit' if commits else 'finish'} a change"
+    text += f", {deed} without being asked{', if the change bears on it' * len(files)}."
     if files and not files[0].lower().endswith(_PROSE):  # whether code changes is the user's to say
         text = f"When a whole piece of work is finished, offer to {deed}."
     return (Note(text, "workflow commit", _READ_FIRST + "so you need not ask each time."),)
@@ -108,7 +109,7 @@ def request(problem: Problem) -> Proposal:
         cause=f"Each time, the agent {listing(done)}. Nothing tells it to do that unasked, and no"
         " command holds the request."
         if done
-        else "No command or skill holds the request, so it is typed anew each time.",
+        else "In these sessions no command or skill took it up, so it was worked out anew.",
         trigger="the same need comes up",
         drafts=drafts or _procedure(slug(asked), asked, steps if own else (), typed=True),
         without_fix="The steps differ from one time to the next, so no procedure is proven. A"

@@ -7,7 +7,7 @@ from msgspec import Struct
 from unreflected_daemon.agents.drafts import Draft
 from unreflected_daemon.evidence.observation import Words
 
-UNPROVEN = "The sessions prove no one cure, and none is invented here."
+UNPROVEN = "No cure could be proven from the sessions, and none is invented here."
 
 
 class Proposal(Struct, frozen=True, kw_only=True):

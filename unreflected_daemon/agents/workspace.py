@@ -12,6 +12,8 @@ from msgspec import Struct
 from unreflected_daemon.support.errors import Notice
 from unreflected_daemon.support.paths import with_tilde
 
+_SLACK = 20  # characters; words further apart than a clause is long only share a line
+
 
 class Document(Struct, frozen=True):
     path: str
@@ -88,13 +90,22 @@ def _pattern(term: str) -> re.Pattern[str]:
 
 
 def find_mention(documents: Iterable[Document], terms: Sequence[str]) -> Mention | None:
-    """The first line that holds every term as a whole word or phrase; `merg*` takes any ending."""
+    """The first line with every term, whole and close to the others; `merg*` takes any ending."""
     if not terms:
         return None
     wanted = [_pattern(term) for term in terms]
+    reach = _SLACK + 2 * sum(map(len, terms))
+
+    def says(line: str) -> bool:
+        return any(
+            all(term.search(line, max(at.start() - reach, 0), at.end() + reach) for term in wanted)
+            for at in wanted[0].finditer(line)
+        )
+
     for document in documents:
         if all(term.search(document.text) for term in wanted):
             for number, line in enumerate(document.text.split("\n"), 1):
-                if all(term.search(line) for term in wanted):
+                # A few words say one thing only within a sentence; a whole note may have several.
+                if any(map(says, re.split(r"[.!?] ", line) if 1 < len(terms) < 5 else [line])):
                     return Mention(document, number, line.strip())
     return None

@@ -164,6 +164,8 @@ def _purpose(core: tuple[str, ...]) -> str:
                 break
         elif word in _TOOLS and (named[-1] in _GROUPS | _RUNS_BINARIES or program in _LAUNCHERS):
             return " ".join((*named, _purpose((word, *rest))))
+        elif program in _LAUNCHERS and "$" in word and _SCRIPT.match(_name(word).rstrip('"')):
+            return " ".join((*named, _name(word).rstrip('"')))
         elif _VERB.match(word) or _SCRIPT.match(word):
             named.append(word)
             wanted += word.endswith(("manage.py", "artisan"))  # These take operations of their own.

@@ -55,6 +55,8 @@ def culprit(runs: tuple[Run, ...], message: Message) -> Run:
 def _same_purpose(failed: Run, other: Run, message: str) -> bool:
     if other.job == "format" != failed.job:
         return False  # it mends what the other checks
+    if other.words[1:][-len(failed.words) :] == failed.words:
+        return True  # the very same, through another program
     if failed.purpose == other.purpose:
         files = {posixpath.basename(word) for word in failed.words[1:] if word[0] != "-"}
         flags = any(word[0] == "-" and named_in(message, word) for word in failed.words)

@@ -107,8 +107,23 @@ def _is_whole(case: Case, removed: Words, added: Words) -> bool:
     return len(more) <= len(set(case.episode.removed) - set(removed))
 
 
+def _is_sole(case: Case, removed: Words, added: Words) -> bool:
+    """Whether nothing else changed, but for what the message blames."""
+    others = (word for word in case.episode.removed if word not in removed)
+    return case.episode.added == added and all(named_in(case.message, word) for word in others)
+
+
 def _rewording(record: Record, cases: list[Case], failures: list[Case]) -> Cure | None:
-    cases = _agreeing(cases)
+    """The change that most share; failing that, the commonest whole change."""
+    changes = [(case.session, (case.episode.removed, case.episode.added)) for case in cases]
+    ((usual, _),) = votes(changes).most_common(1)
+    same = [case for case, (_, change) in zip(cases, changes, strict=True) if change == usual]
+    return _shared_change(record, _agreeing(cases), failures) or (
+        _shared_change(record, same, failures) if _count(same) >= PROOF else None
+    )
+
+
+def _shared_change(record: Record, cases: list[Case], failures: list[Case]) -> Cure | None:
     removed, added = (
         _in_all([getattr(case.episode, side) for case in cases]) for side in ("removed", "added")
     )
@@ -117,6 +132,8 @@ def _rewording(record: Record, cases: list[Case], failures: list[Case]) -> Cure 
     cases = [case for case in cases if _is_whole(case, removed, added)]
     if not (removed or added) or _count(cases) < (1 if blamed else PROOF):
         return None
+    if not blamed and not any(_is_sole(case, removed, added) for case in cases):
+        return None  # something else changed each time, and that may have been the cure
     wrong = _usual_opening([(case.session, case.episode.failed.words) for case in cases], removed)
     right = _usual_opening([(case.session, case.worked.words) for case in cases], added)
     shown = bool(wrong and right) and set(removed) <= set(wrong) and set(added) <= set(right)

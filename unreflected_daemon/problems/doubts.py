@@ -10,9 +10,11 @@ from unreflected_daemon.evidence.failures import ASTRAY
 from unreflected_daemon.evidence.observation import Observation
 from unreflected_daemon.problems.problem import (
     HABIT,
+    PROOF,
     Doubt,
     Problem,
     episodes,
+    votes,
 )
 from unreflected_daemon.problems.signature import Record, sessions_of
 from unreflected_daemon.support.times import DAY, HOUR
@@ -41,7 +43,8 @@ def is_in_progress(problem: Problem) -> bool:
 
 def _is_explained(record: Record, problem: Problem) -> bool:
     """Without a cure, the message must prove the cause, or be the same each time and common."""
-    last, habit = problem.observations[-1], len(problem.sessions) >= HABIT
+    seen, habit = problem.observations, len(problem.sessions) >= HABIT
+    last = seen[-1]
     failed = episodes([last])[0].failed
     blamed = [
         word for word in failed.words if named_in(last.text.partition(": ")[2] or last.text, word)
@@ -49,8 +52,11 @@ def _is_explained(record: Record, problem: Problem) -> bool:
     never_works = not record.successes(failed.purpose)
     if blamed == [failed.purpose] and len(record.successes(failed.purpose)) > len(problem.sessions):
         return False  # the program that it calls missing mostly runs
+    purposes = votes((o.session, o.episode.failed.purpose) for o in seen if o.episode)
+    if last.about == "code" and max(purposes.values()) < PROOF:
+        return False  # programs that have nothing in common raise the same exceptions
     if last.means or last.about == "code":
-        got_past = any(each.worked for each in episodes(problem.observations))
+        got_past = any(each.worked for each in episodes(seen))
         return habit or (last.about == "setup" and (never_works or bool(blamed and got_past)))
     if failed.is_tool:  # what it answers is about arguments that are not kept, so it takes more
         return last.about == "unknown" and len(problem.sessions) >= 2 * HABIT
@@ -71,8 +77,8 @@ def doubt_of(record: Record, problem: Problem) -> Doubt | None:
     if problem.cure:
         return "rare" if problem.name == ASTRAY and count < HABIT else None
     runs = [episode.failed for episode in episodes(problem.observations)]
-    if not last.means and all(run.job in ("lookup", "search") for run in runs):
-        return "probe"
+    if (last.advice or not last.means) and all(run.job in ("lookup", "search") for run in runs):
+        return "probe" if count < 2 * HABIT else "unexplained"
     # An exception or a time limit that is met again on other tasks is no step of any of them.
     is_trap = last.means and (last.about == "code" or last.label) and count >= HABIT
     is_check = last.about in ("code", "test") or (

@@ -25,7 +25,9 @@ from unreflected_daemon.problems.problem import (
 from unreflected_daemon.problems.signature import Record, Signature, sessions_of
 from unreflected_daemon.support.words import stems
 
-_OF_THE_MOMENT = re.compile(r"(?i)\b(?:that|those|yet|now|this(?! (?:project|repo|code))|it$)\b")
+_OF_THE_MOMENT = re.compile(
+    r"(?i)\b(?:that|those|them|yet|now|this(?! (?:project|repo|code))|it$)\b"
+)
 _MOSTLY = 0.25  # of all sessions; a rarer search costs less than the line that would spare it
 
 

@@ -95,12 +95,12 @@ def _missing(record: Record, name: str, asked: Sequence[str]) -> Problem:
 
 def _without_echoes(problems: list[Problem]) -> Iterator[Problem]:
     """Of requests that are typed together and answered alike, the commonest speaks for all."""
-    told: dict[tuple[str, ...], set[tuple[str, int]]] = defaultdict(set)
+    told: dict[object, set[tuple[str, int]]] = defaultdict(set)
     for problem in sorted(problems, key=lambda each: -len(each.sessions)):
         messages = {(each.session, each.position) for each in problem.observations}
-        earlier = told[problem.cure.names if problem.cure else ()]
-        if problem.doubt or 2 * len(messages & earlier) < len(messages):
-            earlier |= set() if problem.doubt else messages
+        earlier = told[problem.doubt or (problem.cure and problem.cure.names)]
+        if 2 * len(messages & earlier) < len(messages):
+            earlier |= messages
             yield problem
 
 

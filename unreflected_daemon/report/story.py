@@ -29,7 +29,7 @@ _DOUBTS: dict[Doubt, str] = {
     "unaided": "the agent does it unaided, so a rule or a skill would add nothing",
 }
 _THEN = {
-    "words": "It then ran {worked}, which worked.",
+    "words": "It then ran {worked}, without that error.",
     "first": "It passed after {prepared}.",
     "folder": "It worked in {folder}.",
     "return": "It worked once the shell was in the right folder.",
@@ -63,7 +63,7 @@ class Setting(NamedTuple):
 
 def _failure_story(observation: Observation, episode: Episode, is_told: bool) -> str:
     hidden = " (a pipe hid the exit code)" if episode.hidden else ""
-    then = _THEN.get(episode.difference or "", "Nothing with that purpose worked afterwards.")
+    then = _THEN.get(episode.difference or "", "")
     then = then.format(
         worked=code(" ".join((episode.worked or episode.failed).words), 90),
         prepared=listing([code(" ".join(run.words), 60) for run in episode.prepared[-2:]]),
@@ -75,7 +75,7 @@ def _failure_story(observation: Observation, episode: Episode, is_told: bool) ->
         then += f", saying {code(episode.said, 240)}" if episode.said else "."
     tried = code(" ".join(episode.failed.words), 90)
     result = "failed the same way" if is_told else f"gave {code(observation.text, 140)}"
-    return f"{tried} {result}{hidden}. {then}"
+    return f"{tried} {result}{hidden}. {then}".rstrip()
 
 
 def _story(observation: Observation, setting: Setting, is_told: bool) -> str:
