@@ -63,6 +63,11 @@ it cost, then why it happens, and why the fix will change what the agent does.
 sentences in the file's own style, under a heading that it has: when it applies, and what to do. \
 Put commands in backticks, and name only commands, paths and facts that you have seen. Ask for no \
 more than the user did, and take over no decision that they keep for themselves.
+- Later agents read the draft, and not your caveats. Keep in it the condition on which the user \
+asked, and the safe form of anything costly or destructive. Try it on the next ordinary task: if \
+it would misfire there, or ask the user more than it spares them, narrow it or give no fix.
+- Follow the project's own rules on where knowledge goes. What is true of one machine or person \
+belongs in no shared file: {personal}.
 - Read the instructions first. If they say it already, add nothing. They are today's: a line may \
 have been written after the trouble, and have cured it. If one is wrong, or too vague to have \
 helped, mend it with "old".
@@ -70,14 +75,18 @@ helped, mend it with "old".
 Before you answer, doubt each finding, and drop or narrow it:
 - Does every quote show the same cause, or only the same words? Two causes are two findings.
 - Is it only normal work: a test or a compiler catching a slip, a look for a file, the user \
-steering a design or saying "commit"? One evening's outage, or one task carried over {unit}s?
+steering a design or saying "commit"? One evening's outage, or one feature's details \
+carried over {unit}s?
 - Did it stop long ago? Would the advice fit any project? Is the fix heavier than the harm?
 - What kind of trouble have you not looked for?
 Three that are true and mergeable beat eight of which one is not."""
 
 
-def task(unit: str, file: str, *, in_full: bool) -> str:
-    """`file` is where a note goes. Without `in_full`, it fits the smallest context in use."""
+def task(unit: str, file: str, personal_file: str, *, in_full: bool) -> str:
+    """The files are where notes go. Without `in_full`, it fits the smallest context in use."""
+    personal = (
+        f"use {personal_file}" if personal_file else "give it no fix, and say what would help"
+    )
     core = _CORE.format(opening=_OPENINGS[unit], unit=unit, place=_PLACES[unit], file=file)
-    rest = (_OTHER_FIXES, _LOOK_FOR[unit], _BAR.format(unit=unit))
+    rest = (_OTHER_FIXES, _LOOK_FOR[unit], _BAR.format(unit=unit, personal=personal))
     return "\n\n".join((core, *rest)) if in_full else core

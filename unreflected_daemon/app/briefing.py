@@ -109,7 +109,8 @@ class Briefing:
         self._analysis = subject.analysis(unit)
         self._workspace = workspace = self._analysis.workspace
         file = workspace.shown(note_files(AGENTS[workspace.agent], workspace)[0])
-        self.task = task(unit, file, in_full=room >= _ROOMY)
+        personal = AGENTS[workspace.agent].PERSONAL_FILE
+        self.task = task(unit, file, personal, in_full=room >= _ROOMY)
         sources = "".join(f" --source {shlex.quote(one)}" for one in subject.sources)
         self._legend = retelling.LEGEND.format(count=plural(len(names), unit), sources=sources)
         self._spare = room - size(self.task) - size(self._legend) - _SLACK
