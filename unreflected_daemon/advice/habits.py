@@ -106,10 +106,8 @@ def request(problem: Problem) -> Proposal:
     drafts = _standing_order(problem, asked, own) if asked.isascii() else ()
     return Proposal(
         title=f"You keep asking: {code(asked, 80)}",
-        cause=f"Each time, the agent {listing(done)}. Nothing tells it to do that unasked, and no"
-        " command holds the request."
-        if done
-        else "In these sessions no command or skill took it up, so it was worked out anew.",
+        cause=f"Each time, the agent {listing(done)}. " * bool(done)
+        + "The agent does not do this unasked, so you type the request again.",
         trigger="the same need comes up",
         drafts=drafts or _procedure(slug(asked), asked, steps if own else (), typed=True),
         without_fix="The steps differ from one time to the next, so no procedure is proven. A"
