@@ -367,3 +367,17 @@ def test_a_chore_is_not_added_to_the_rule_that_it_serves():
 )
 def test_a_heading_adds_only_its_subject(heading, lead):
     assert texts(f"{heading}\n- Lesson: Rebase before pushing") == [f"{lead}Rebase before pushing"]
+
+
+def test_an_entry_with_a_time_takes_no_subject_from_the_heading_before_it():
+    log = "## Pricing survey\nSee the sheet.\n### [14:05] Lessons\n- Always seed the test database."
+    assert [each.text for each in found(log)] == ["Always seed the test database."]
+
+
+def test_a_row_of_names_is_no_rule():
+    assert not found("## Tools\n- Rules: `check_rules`, `list_rules`\n- Notes: `add`, `drop`")
+
+
+def test_the_title_of_a_file_of_lessons_is_not_repeated_after_each():
+    log = "# Lessons learned in the Shop project\n- Always seed the test database."
+    assert [each.text for each in found(log, "lessons.md")] == ["Always seed the test database."]

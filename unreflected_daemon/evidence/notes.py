@@ -19,6 +19,7 @@ OPEN_PROBLEM = "open problem"
 FILED = "filed"  # in a log of only such headings as `Lessons`, which is taken at its word
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _BOX = re.compile(r"\[([ xX])\]\s+")
+_TIMED = re.compile(r"\W?\d\d?:\d\d\b")
 _LINK = re.compile(r"(`[^`]*`)|!?\[([^\[\]]*)\]\([^()\s]*\)")
 _POINTER = re.compile(r"\[[^\[\]]*\]\([^()\s]*\)|\b\w+://\S+|(?<!\S)\S+\.md\b|\b[Ss]ee\b")
 _NOTHING = re.compile(
@@ -64,11 +65,13 @@ def observe_log(log: Log, project: str) -> Observed:
     kind = title_kind(name) if says_nothing(name) else None  # as in `lessons.md`
     whole = outline("" if is_about_logs(log.name) else tidy)
     is_filed, own_name = _is_filed(whole), os.path.basename(project).lower()
+    titles = [each.title for each in whole.children[:1] if kind and title_kind(each.title)]
     lines, observations = line_texts(log.text), []
     for note in _notes(whole, kind, ""):
         if not (is_filed or cues.lasts(note.kind, note.text)):
             continue
-        origin = "" if says_nothing(note.origin.lower().replace(own_name, "")) else note.origin
+        is_idle = note.origin in titles or says_nothing(note.origin.lower().replace(own_name, ""))
+        origin = "" if is_idle else note.origin
         text = passages.noted_under(origin, passages.headed(note.lead, note.text))
         text = _LINK.sub(lambda found: found[1] or found[2], text).replace(f"{project}/", "")
         terms = wording.note_terms(note.text, is_open=note.kind == "problem")
@@ -125,6 +128,8 @@ def _notes(block: Block, kind: NoteKind | None, lead: str) -> Iterator[_Note]:
         if box[1] == " ":
             yield _Note("problem", "", block.text[box.end() :], block.line, block.end)
         return
+    if block.level and _TIMED.match(block.text):
+        lead = ""  # an entry that was appended belongs to no heading that happens to precede it
     own = _own_kind(block, kind)
     kind = own if own and (kind != "problem" or block.form == "section") else kind
     if _is_write_up(block, kind) or (kind and _is_one_note(block, own)):
@@ -269,7 +274,8 @@ def _note(kind: NoteKind, lead: str, title: str, blocks: Sequence[Block]) -> Ite
     if len(text) < _SHORTEST or _NOTHING.fullmatch(body or title):
         return
     said, pointers = _POINTER.subn("", body or title)
-    if len(content_words(said)) > 2 * bool(pointers):
+    is_inventory = not title and re.fullmatch(r"(?:`[^` ]+`[,.]? ?){2,}", body)
+    if not is_inventory and len(content_words(said)) > 2 * bool(pointers):
         stressed = bool(title) or blocks[0].bold or any(each.role == "rule" for each in found)
         kind = "problem" if cues.is_one_task(body) and not cues.directs(title) else kind
         yield _Note(kind, lead, text, blocks[0].line, blocks[-1].last_line, stressed)

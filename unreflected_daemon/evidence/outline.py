@@ -30,7 +30,7 @@ _FORBIDS_BELOW = re.compile(
 # What a heading says of its place in the file: an id, a number, a date, a time or a state of work.
 _NUMBERING = re.compile(
     r"\[[A-Z]+-[\w-]+\](?: \S+$)?|[\[(]?\d{4}-\d\d(?:-\d\d)?[\])]?|\b[A-Z][a-z]+ \d\d?, 20\d\d"
-    r"|\(?~?\b\d\d?:\d\d(?: ?[A-Z]{2,4}\b){0,2}\)?|(?i:\((?:in progress|wip|done)\))"
+    r"|[\[(]?~?\b\d\d?:\d\d(?: ?[A-Z]{2,4}\b){0,2}[\])]?|(?i:\((?:in progress|wip|done)\))"
     r"|^(?:[A-Z]{1,4}-?)?\d+[a-z]?(?:[.):]| [-–—])(?!\d)"
 )
 _ORNAMENT = re.compile(r"^[^\w`\"'(\[.❌🚫⛔✗]+|[^\w`\"')\].?!❌🚫⛔✗]+$")  # a cross says no
