@@ -144,6 +144,7 @@ def test_a_fix_is_made(owner, propose, unreflected, remedy, path, holds):
 
 def test_a_command_that_never_worked_is_marked_in_the_diff(owner, propose, unreflected):
     draft = "- On `page is not ready`, run `make test <name>`, then `make e2e`, and not `make all`."
+    draft += " There `make dist` fails with `missing target 'dist'`."
     (taken,) = propose(proposal(owner[1], fix=fix(draft=draft)))["accepted"]
     assert taken["untried"] == ["make e2e"]
     shown = unreflected("fix", "apply", taken["id"], "--dry-run").out

@@ -62,9 +62,10 @@ def explain(
             "Try again when the agent is idle, or name an export with --source PATH."
         )
     places = "".join(f"\n  {inert(with_tilde(place))}" for place in searched)
-    advice = "Try --all for every project, or" if project else "Try"
+    advice = "Try --all for every project. " * bool(project)
     return (
         f"No session history found{subject}. Searched:{places}\n"
-        f"{advice} --source PATH for transcripts that are kept elsewhere."
+        f"{advice}For transcripts that are kept elsewhere, use `unreflected history --source PATH`,"
+        " or add their folder to `sources` under [sessions] in the configuration."
         + (_hint(project, elsewhere) if project else "")
     )

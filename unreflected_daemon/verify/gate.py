@@ -33,6 +33,7 @@ _ACTIVE = re.compile(r"(?<![\w`])@[\w./~-]*\w|<!--")
 _FENCE = re.compile(r"^ *```\w*\n(.*?)^ *```$", re.M | re.S)
 _COMMAND = re.compile(r"(?:\w+=\S+ )*(?:\./\S+|[a-z][\w./-]* [^=(:].*)")
 _MESSAGE = re.compile(r"[^-\"']* (?:of|is|not|no|the|be|must|cannot|failed|exceeds) ")  # no command
+_FAILURE = re.compile(r"(?:`[^`\n]*` )?\bfails\b(?: with `[^`\n]*`)?")  # told of, and not advised
 _FORBIDS = re.compile(r"\b(?:not|never|no|avoid|instead of|rather than|without)\b|n['’]t\b", re.I)
 _CLAUSE_END = re.compile(r"[.!?;:]\s|\n|, (?:use|run|then|but)\b| [-–—] ")
 
@@ -136,7 +137,9 @@ def check_whole(
         faults.append(Fault("not_placed", reason))
     if faults or not drafts:
         return Checked(proposal, (), tuple(dict.fromkeys(faults)))
-    untried = dict.fromkeys(" ".join(words) for words, _ in doubts if not has_worked(words))
+    texts = (_FAILURE.sub("", text) for draft in drafts for text in _texts(draft))
+    advised = {words for text in texts for words in _recommended(text)}
+    untried = dict.fromkeys(" ".join(w) for w, _ in doubts if w in advised and not has_worked(w))
     main = next((fix for fix in checked.fixes if fix.artifact != "docs"), checked.fixes[0])
     whole = replace(
         main,
