@@ -92,6 +92,10 @@ def test_stale(home, text, is_stale):
     assert (judged(text, is_gone=Contents(str(home)).is_gone).state == "stale") == is_stale
 
 
+def test_a_stale_line_that_ends_in_spaces_is_removed_all_the_same():
+    assert judged("See `docs/gone.md`.  ", is_gone=lambda reference: True).draft
+
+
 def test_the_copy_that_fewer_agents_read_is_the_duplicate():
     line = "- Keep every test fast.\n"
     files = dict.fromkeys(("CLAUDE.md", "AGENTS.md", "CLAUDE.local.md"), line)

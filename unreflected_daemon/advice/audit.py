@@ -124,7 +124,8 @@ def _stale(instruction: Instruction, names: list[Named], setting: Setting) -> Ju
     missing = [f"the script {code(r.name)}" if r.runner else code(r.name) for r in list(gone)[:3]]
     reason = f"It names {listing(missing)}, which the project does not have."
     # Where more is said, only its author can tell what is still true.
-    is_all = len(names) == 1 and ". " not in instruction.text and not instruction.text.endswith(":")
+    text = instruction.text.rstrip()
+    is_all = len(names) == 1 and ". " not in text and not text.endswith(":")
     draft = _removal(instruction, instruction.line, instruction.text, reason) if is_all else None
     return Judgement("stale", reason, draft=draft)
 

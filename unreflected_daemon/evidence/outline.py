@@ -188,7 +188,7 @@ def _cells(tokens: list[Token], start: int) -> list[str]:
 def _as_spans(code: Token) -> str:
     """A line of code or a few commands, for use in a sentence. Empty if it is more than that."""
     is_one = code.info == "json" and len(code.content) < _SNIPPET
-    flat = re.sub(r"\s*\n\s*" if is_one else r"\s*\\\n\s*", " ", code.content)
+    flat = re.sub(r"(?:(?<!\s)\s+)?" + (r"\n\s*" if is_one else r"\\\n\s*"), " ", code.content)
     lines = [line.strip() for line in flat.split("\n") if line.strip()]
     fits = len(lines) == 1 or (len(lines) <= _MOST_COMMANDS and code.info in _SHELLS)
     if not fits or "`" in code.content or any(line.startswith(("#", "//")) for line in lines):
