@@ -68,6 +68,10 @@ def _kill_one(run, root, project, counts):
     counts["while its child ran"] += bool(children)
 
 
+def _is_gone():
+    return json.loads(succeeds("status", "--format", "json"))["daemon"] is None
+
+
 def kills(run):
     configure(AT_ONCE)
     root, counts = run.home / "dev", Counter()
@@ -83,7 +87,9 @@ def kills(run):
             _kill_one(run, root, project, counts)
             for path in {*kept, *own.glob("*.json")}:
                 assert json.loads(path.read_bytes())["version"] == 1
-            assert json.loads(succeeds("status", "--format", "json"))["daemon"] is None
+            # A child that was being started shares the lock until its own program is loaded.
+            counts["held the lock a moment longer"] += not _is_gone()
+            wait_for(_is_gone, "the lock to be free", seconds=2)
             counts["left a temporary file"] += bool(temporary_files(run.home))
         with running(root) as daemon:
             agrees(daemon, root)

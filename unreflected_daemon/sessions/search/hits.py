@@ -57,15 +57,16 @@ def _hit(db: sqlite3.Connection, given: dict[str, object], is_repeat: bool, repe
     marks = {"open": words.OPEN, "close": words.CLOSE}
     row = db.execute(_DETAILS, given | marks).fetchone()
     session, agent, project, sources, source, line, kind, at, text, output, cause, cure = row
+    path = json.loads(sources)[source]
     is_sound = kind in ("prompt", "reply", "call") and 0 <= (at or 0) < LATEST
-    plain = (session, agent, cause or "", cure or "", at or 0.0, line or 0)
-    if not is_sound or tuple(map(type, plain)) != (str, str, str, str, float, int):
+    plain = (session, agent, path, cause or "", cure or "", at or 0.0, line or 0)
+    if not is_sound or tuple(map(type, plain)) != (str, str, str, str, str, float, int):
         raise ValueError("a damaged row")
     return Hit(
         session=session,
         agent=agent,
         project=os.fsdecode(project) or None,
-        source=json.loads(sources)[source],
+        source=path,
         line=line,
         kind=kind,
         at=at,
