@@ -39,6 +39,18 @@ def test_a_dismissal_survives_a_new_id_but_spares_other_problems(place, released
     assert "You dismissed it" in report.dropped[0].reason
 
 
+def test_a_released_dismissal_of_one_wording_holds_for_the_whole_request(place):
+    def events(n):
+        typed = "push and update changelog" if n < 2 else "update changelog"
+        return edits(f"{n}.py"), says(typed), edits("CHANGELOG.md")
+
+    sessions = daily(6, events)
+    (offer,) = review_of(sessions, place).offers
+    old = Matcher(hit=(Pattern(event="prompt", subject="push and update"),))
+    dismiss(replace(offer.entry, id="aaaaaa", signature=None, matcher=old))
+    assert not report_on(sessions, place).findings
+
+
 def test_a_released_skipped_check_is_known_by_todays_signature(place):
     sessions = daily(3, lambda n: (edits("a"), says("run the tests"), runs("go test ./...")))
     offer = next(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from unreflected_daemon.fixes.model import Entry
-from unreflected_daemon.problems.problem import Problem
+from unreflected_daemon.problems.problem import KINDS, PROOF, Problem
 from unreflected_daemon.problems.signature import Signature
 from unreflected_daemon.sessions.model import Session
 from unreflected_daemon.verify import matcher
@@ -27,4 +27,7 @@ def recognises(entry: Entry, problem: Problem, history: Callable[[], Iterable[Se
         return False
     sessions = {session.id: session for session in history()}
     events = (sessions[o.session].events[o.position] for o in seen if o.session in sessions)
-    return 2 * sum(matcher.is_hit(entry.matcher, event) for event in events) >= len(seen)
+    hits = sum(matcher.is_hit(entry.matcher, event) for event in events)
+    # That version made a finding of each wording of a request, and this one joins them.
+    is_wording = entry.state == "dismissed" and entry.kind == "workflow" == KINDS[problem.form]
+    return 2 * hits >= len(seen) or (is_wording and hits >= PROOF)

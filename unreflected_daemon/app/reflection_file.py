@@ -9,6 +9,7 @@ from unreflected_daemon.mood.document import has_our_frontmatter
 from unreflected_daemon.support import files, paths
 from unreflected_daemon.support.errors import Notice, UserError
 
+_VERSION = "1"  # of the record, which it opens
 _LARGEST = 10 * files.MB  # two thousand times our own limit
 
 
@@ -48,7 +49,7 @@ def replace(project: str, text: str) -> list[Notice]:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     files.make_private_dir(os.path.dirname(record))
     # Both texts are recorded first, so that either is known as ours if we are killed in between.
-    known = " ".join(_digest(each.encode()) for each in (as_text(old), text))
+    known = " ".join((_VERSION, *(_digest(each.encode()) for each in (as_text(old), text))))
     files.write_atomic(record, known.encode(), mode=files.PRIVATE, durable=False)
     files.write_atomic(path, text.encode())
     return notices

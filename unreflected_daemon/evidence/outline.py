@@ -82,10 +82,13 @@ class Block:
         fields = (each.text for each in self.children if each.label.lower() in labels)
         return split_label(next(fields, ""))[1]
 
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return list(accumulate(len(_plain(line)) + 1 for line in self.written))
+
     def line_of(self, words: str) -> int:
         """The line on which these of its words begin."""
-        lengths = accumulate(len(_plain(line)) + 1 for line in self.written)
-        return self.line + bisect(list(lengths), self.text.find(words))
+        return self.line + bisect(self._line_ends, self.text.find(words))
 
     @cached_property
     def label(self) -> str:
