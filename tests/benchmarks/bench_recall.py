@@ -16,7 +16,7 @@ from unreflected_daemon.sessions.library import find_sessions
 from unreflected_daemon.support.config import SessionSettings
 
 COPIES = 19  # of 161 sessions
-HELD_OUT = ("cee", "micro-commerce", "mise")  # nothing was tuned on these
+HELD_OUT = ("cee", "micro-commerce", "mise")  # the hints were not tuned on these
 
 
 def _counts(scratch, archive):

@@ -55,16 +55,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    request, sources = scope_request(args), args.sources
-    if args.show and request == ScopeRequest():
-        request = ScopeRequest(name="all")  # an id is found whichever scope printed it
+def _destination(args: argparse.Namespace) -> tuple[str | None, str]:
+    """The file to write, if any, and the format."""
     target = paths.absolute(args.output) if args.output not in (None, "-") else None
-    if target and os.path.realpath(target) in map(os.path.realpath, sources):
+    if target and os.path.realpath(target) in map(os.path.realpath, args.sources):
         raise UserError(f"{inert(target)}: is the transcript being read; choose another -o FILE")
     form = args.format or saving.format_of(target) or ("html" if args.open else "text")
     if args.summary and (form != "text" or target or args.open):
         raise UserError("--summary: only for text on stdout; files and other formats are complete")
+    return target, form
+
+
+def run(args: argparse.Namespace) -> int:
+    request, sources = scope_request(args), args.sources
+    # An id is found whichever scope printed it, and a model is given all that fits.
+    if (args.show or args.reader) and not any(request):
+        request = ScopeRequest(name="all")
+    target, form = _destination(args)
     everywhere = args.all or (sources and args.project is None)
     project = None if everywhere else paths.resolve_project(args.project)
 
@@ -73,7 +80,6 @@ def run(args: argparse.Namespace) -> int:
         records = Records(config, progress=progress)
         records.history(project, sources)
     if args.reader:
-        request = request if any(request) else ScopeRequest("all")
         consult(args, records, request, ["session"])
         if args.show_prompt:
             return 0
