@@ -95,6 +95,13 @@ def test_files_are_private_and_named_for_their_format(unreflected, store, name, 
     assert path.stat().st_mode & 0o777 == 0o600
 
 
+def test_a_folder_above_the_repository_is_warned_of(unreflected, home):
+    project = write(home / "src/app/.git/HEAD", "ref: refs/heads/main\n").parent.parent
+    write(home / ".claude/projects/app/session-1.jsonl", transcript(project, 1))
+    assert "repositories below it" in unreflected("history", home / "src").err
+    assert not unreflected("history", project).err
+
+
 def test_a_pipe_is_written_to_and_not_replaced(unreflected, store):
     os.mkfifo("pipe")
     reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)

@@ -381,3 +381,12 @@ def test_a_row_of_names_is_no_rule():
 def test_the_title_of_a_file_of_lessons_is_not_repeated_after_each():
     log = "# Lessons learned in the Shop project\n- Always seed the test database."
     assert [each.text for each in found(log, "lessons.md")] == ["Always seed the test database."]
+
+
+def test_a_labelled_line_straight_after_an_item_is_a_note_of_its_own():
+    log = "**Gotchas**\n- Seed the database first.\nTIL: jq can sort keys\nTODO: speed up the build"
+    assert [(each.means, each.text) for each in found(log)] == [
+        ("gotcha", "Seed the database first."),
+        ("lesson", "jq can sort keys"),
+        ("open problem", "speed up the build"),
+    ]

@@ -47,6 +47,7 @@ def test_it_says_how_much_goes_to_whom_and_sends_that_much():
     host = server.url.split("/")[2]
     assert said == f"Sending {len(sent):,} characters, redacted, to tiny at {host}, in 2 parts."
     assert "hunter2" not in sent
+    assert ["raise `context`" in whom.announcement(["a"] * n) for n in (10, 11)] == [False, True]
 
 
 def test_an_agent_takes_ten_pages_and_a_model_what_its_context_allows(install):

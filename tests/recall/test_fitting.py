@@ -49,6 +49,15 @@ def test_raw_output_is_recognised(output):
     assert tries(cured("mvn test", NO_MAVEN, "./mvnw test"), "mvn test", output) == ["./mvnw test"]
 
 
+def test_a_wrapper_that_one_session_used_is_no_part_of_the_cure():
+    said, lines = (
+        "error: no library targets",
+        ("cargo test a", "cargo test b", "box -- cargo test c"),
+    )
+    history = daily(3, lambda n: (fails(f"{lines[n]} --lib", said), runs(lines[n])))
+    assert tries(history, "cargo test d --lib", said) == ["cargo test d"]
+
+
 def test_another_failure_of_the_same_command_gets_nothing():
     missing = "ModuleNotFoundError: No module named 'shop'"
     history = cured("pytest -q", missing, "uv run pytest -q")

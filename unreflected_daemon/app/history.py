@@ -111,6 +111,18 @@ def review_parts(
     return _about(review, about, parts) if summaries and (about := subject(request)) else review
 
 
+def _if_a_shelf(folder: str, summaries: list[Summary]) -> list[Notice]:
+    """A folder that only holds repositories is no place for their fixes."""
+    below = {each.project for each in summaries}
+    if not below or not all(each and each.startswith(folder + os.sep) for each in below):
+        return []
+    message = (
+        "its sessions are all of repositories below it, whose agents may never read a fix that is"
+        " written here; run this in one of them, or use --all"
+    )
+    return [Notice("not_a_project", folder, message)]
+
+
 def review_history(
     project: str | None,
     request: ScopeRequest,
@@ -122,6 +134,8 @@ def review_history(
     """The report on one project, or with `None` on all. `every` keeps all isolated issues."""
     check(request, time.time())
     history, parts = records.history(project, sources)
+    if project and not sources:
+        records.warn(_if_a_shelf(project, history.summaries))
     review = review_parts(
         project and parts[0].project, parts, request, records, sources, every=every
     )

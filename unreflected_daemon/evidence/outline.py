@@ -14,7 +14,7 @@ from typing import Literal
 
 from markdown_it.token import Token
 
-from unreflected_daemon.evidence.cues import role_of, says_nothing
+from unreflected_daemon.evidence.cues import role_of, says_nothing, title_kind
 from unreflected_daemon.support.markdown import tokens_of
 
 Form = Literal["section", "paragraph", "item", "step", "code"]
@@ -142,7 +142,10 @@ def _blocks(tokens: list[Token]) -> list[Block]:
             holders.append(Block("step" if token.info else "item", line, end=line + 1))
         elif token.type == "list_item_close":
             item = _with_own_words(holders.pop())
-            holders[-1].children.append(item)
+            # A line such as `TODO: …` straight after an item is, to Markdown, a part of it.
+            apart = [each for each in item.children if _opens_a_note(each)]
+            item.children = [each for each in item.children if not _opens_a_note(each)]
+            holders[-1].children += [item, *apart]
         elif token.type in ("fence", "code_block"):
             siblings.append(Block("code", line, _as_spans(token), end=line + 1))
         elif token.type == "thead_open":
@@ -153,6 +156,10 @@ def _blocks(tokens: list[Token]) -> list[Block]:
             row = "; ".join(f"{name}: {cell}" for name, cell in told if role_of(name) != "aside")
             siblings.append(_block("item", line, [row]))
     return _under_lead_ins(holders[0].children)
+
+
+def _opens_a_note(block: Block) -> bool:
+    return block.form == "paragraph" and bool(title_kind(block.label)) and not role_of(block.label)
 
 
 def _block(form: Form, line: int, lines: list[str], level: int = 0) -> Block:

@@ -22,6 +22,7 @@ _AGENT_TIMEOUT = 15 * MINUTE
 # Commands and paths make more tokens than prose, which has four bytes to one. A Chinese or Japanese
 # character is three bytes, and about a token.
 _BYTES_PER_TOKEN = 3
+_MANY_PARTS = 10  # with more, no part shows enough of the history for much to recur in it
 
 
 class Recipient(NamedTuple):
@@ -38,7 +39,11 @@ class Recipient(NamedTuple):
         """What to tell the user before the first of these is sent."""
         size = sum(len(client.outgoing(prompt)) for prompt in prompts)
         parts = f", in {plural(len(prompts), 'part')}" if len(prompts) > 1 else ""
-        return f"Sending {size:,} characters, redacted, to {self.name}{parts}."
+        said = f"Sending {size:,} characters, redacted, to {self.name}{parts}."
+        is_cramped = self.configured and len(prompts) > _MANY_PARTS
+        return (
+            said + " If the model takes more at once, raise `context` under [model]." * is_cramped
+        )
 
     def ask(self, prompt: str) -> str:
         """The answer to a prompt, which is marked and redacted here. Raises `ModelError`."""

@@ -84,8 +84,8 @@ def _change(wrong: Words, right: Words) -> tuple[Words, Words, Words]:
 
 
 def _with_example(cure: Cure, cured: list[Observation]) -> Cure:
-    """Where the commands share no opening that shows the change, the latest that shows it alone."""
-    for episode in reversed(episodes(cured)):
+    """Where the commands share no opening that shows the change, the barest that shows it alone."""
+    for episode in sorted(episodes(cured), key=lambda each: len(each.failed.words)):
         if episode.worked and cure.difference == "words" and not cure.steps:
             before, old, new = _change(episode.failed.words, episode.worked.words)
             is_general = not before or all(word[0] == "-" for word in old)  # no file's name
