@@ -51,6 +51,7 @@ def test_a_file_is_parted_into_instructions():
         ("- `npm run build` builds it.", working(QUIET), "unused"),
         ("- `npm run build` builds it.", working(QUIET - 1), "unknown"),
         ("- Never ship without `npm run build`.", working(QUIET), "unknown"),
+        ("- `deps: add jq`", working(QUIET), "unknown"),
         ("- Prefer small functions.", working(QUIET), "unknown"),
     ],
 )

@@ -176,7 +176,8 @@ def conduct(text: str, names: list[Named], deeds: Deeds, since: float) -> list[J
 def unused(text: str, names: list[Named], deeds: Deeds, since: float) -> Judgement | None:
     """Only what merely offers commands. A safeguard is worth its price on the day it is needed."""
     later = deeds.count(since)
-    if later < QUIET or not names or _SAFEGUARD.search(text):
+    is_example = any(": " in named.text for named in names)  # such as a commit's title
+    if later < QUIET or not names or is_example or _SAFEGUARD.search(text):
         return None
     steps = [step for named in names for step in named.steps if step.purpose != "cd"]
     offered = all(step.job not in ("lookup", "other") and step.words[1:] for step in steps)
