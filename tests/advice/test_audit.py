@@ -5,7 +5,7 @@ import pytest
 from tests.analysis import daily, record_of, workspace
 from tests.builders import START, edits, runs
 from unreflected_daemon.advice.audit import Setting, duplicates, judge
-from unreflected_daemon.advice.conduct import QUIET, Deeds
+from unreflected_daemon.advice.conduct import Deeds
 from unreflected_daemon.advice.instructions import instructions_of
 from unreflected_daemon.agents.drafts import Check, Guard
 from unreflected_daemon.agents.workspace import Document
@@ -38,6 +38,9 @@ def test_a_file_is_parted_into_instructions():
         (DUTY, working(3), "ignored"),
         (DUTY, working(2), "unknown"),
         (DUTY, working(3) + working(7, "make lint"), "unknown"),
+        (DUTY, working(3) + working(6, "make lint"), "ignored"),
+        (DUTY, working(1) + working(4, "make lint"), "followed"),
+        (DUTY, working(1) + working(3, "make lint"), "unknown"),
         (DUTY, working(3, "ruff check ."), "unknown"),  # the same job, done another way
         (DUTY, working(3, file="README.md"), "unknown"),
         ("- Run `make lint` after changes to the parser.", working(3), "unknown"),
@@ -48,11 +51,11 @@ def test_a_file_is_parted_into_instructions():
         (BAN, working(3, "npm install"), "ignored"),
         (BAN, working(3, "pnpm install"), "followed"),
         ("- Never run `npm install` in the root.", working(3, "npm install"), "unknown"),
-        ("- `npm run build` builds it.", working(QUIET), "unused"),
-        ("- `npm run build` builds it.", working(QUIET - 1), "unknown"),
-        ("- Never ship without `npm run build`.", working(QUIET), "unknown"),
-        ("- `deps: add jq`", working(QUIET), "unknown"),
-        ("- Prefer small functions.", working(QUIET), "unknown"),
+        ("- `npm run build` builds it.", working(20), "unused"),
+        ("- `npm run build` builds it.", working(19), "unknown"),
+        ("- Never ship without `npm run build`.", working(20), "unknown"),
+        ("- `deps: add jq`", working(20), "unknown"),
+        ("- Prefer small functions.", working(20), "unknown"),
     ],
 )
 def test_conduct(text, sessions, state):

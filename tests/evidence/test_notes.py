@@ -390,3 +390,46 @@ def test_a_labelled_line_straight_after_an_item_is_a_note_of_its_own():
         ("lesson", "jq can sort keys"),
         ("open problem", "speed up the build"),
     ]
+
+
+@pytest.mark.parametrize(("commands", "is_kept"), [(4, True), (5, False)])
+def test_four_commands_stay_with_their_rule(commands, is_kept):
+    block = "make\n" * commands
+    (text,) = texts(f"## Lessons\n### Drawer\nNever pulse it.\n```sh\n{block}```")
+    assert ("`make`" in text) == is_kept
+
+
+@pytest.mark.parametrize(("length", "is_kept"), [(199, True), (200, False)])
+def test_a_long_setting_is_left_out(length, is_kept):
+    block = '{\n"hold": "'.ljust(length - 4, "x") + '"\n}\n'
+    (text,) = texts(f"## Lessons\n### Drawer\nNever pulse it.\n```json\n{block}```")
+    assert ("hold" in text) == is_kept
+
+
+@pytest.mark.parametrize(("length", "notes"), [(4000, 1), (4001, 0)])
+def test_a_paragraph_is_read_up_to_four_thousand_characters(length, notes):
+    assert len(found("m. Lesson: Always oil the hinges.".rjust(length, "m"))) == notes
+
+
+def test_a_bold_line_is_a_heading_below_the_deepest_one():
+    log = "###### Lessons\n**Doors**\n- The hinges are slow at noon"
+    assert texts(log) == ["Doors: The hinges are slow at noon"]
+
+
+@pytest.mark.parametrize(
+    ("log", "note", "none"),
+    [
+        ("## Lessons from the {} till swap\n- Always seed it", "big old red", "big old red shop"),
+        ("Lesson from {} swap: the till is slow at noon", "the", "the till"),
+        ("## Lessons\n### Tills stall {}", "at noon", "daily"),
+        ("## Lessons\n- Always seed the {}:\n", "test database", "database"),
+    ],
+)
+def test_one_word_decides_whether_a_heading_a_label_or_a_lead_in_makes_a_note(log, note, none):
+    assert [len(found(log.format(each))) for each in (note, none)] == [1, 0]
+
+
+@pytest.mark.parametrize(("items", "notes"), [(2, 1), (3, 4)])
+def test_three_items_after_a_long_paragraph_are_notes_of_their_own(items, notes):
+    listed = "".join(f"- Hinge {n} squeaks at noon\n" for n in range(items))
+    assert len(found(f"## Lessons\n### Doors\nThe door jammed. {LONG}.\n\n{listed}")) == notes

@@ -5,6 +5,9 @@ from tests.builders import PROJECT, edits, fails, reads, replies, runs, says, se
 from unreflected_daemon.app.history import review_parts
 from unreflected_daemon.app.records import Records
 from unreflected_daemon.app.scope import ScopeRequest
+from unreflected_daemon.evidence.observation import Cost
+from unreflected_daemon.problems.ranking import is_trifle
+from unreflected_daemon.report.story import rule_tokens
 from unreflected_daemon.sessions.model import ToolCall
 from unreflected_daemon.support.config import Config
 from unreflected_daemon.verify.verdict import exposures
@@ -653,3 +656,132 @@ def test_a_script_behind_a_variable_is_named():
     sessions = daily(3, lambda n: (fails('node "$HOME/bin/t.js" go', "Unknown command: go"),))
     assert only(sessions).title.startswith('`node "$HOME/bin/t.js" go` fails')
     assert part_of(sessions).analysis.problems[0].signature.occasions == ("ran:node t.js",)
+
+
+def _after_clean_sessions(clean):
+    return daily(clean, lambda n: (runs("make unit-tests"),), start=-clean) + _history("make", 3)
+
+
+@pytest.mark.parametrize(
+    ("clean", "level"), [(9, "HIGH"), (10, "MEDIUM"), (27, "MEDIUM"), (28, "LOW")]
+)
+def test_the_risk_is_high_from_a_quarter_of_sessions_and_medium_from_a_tenth(clean, level):
+    assert only(_after_clean_sessions(clean)).risk.level == level
+
+
+@pytest.mark.parametrize(
+    ("clean", "days", "is_over"), [(8, 7.1, True), (7, 7.1, False), (8, 6.9, False)]
+)
+def test_what_struck_every_other_session_has_stopped_after_eight_and_a_week(clean, days, is_over):
+    later = [session(runs("make unit-tests"), day=2 + days) for _ in range(clean)]
+    assert (only(_after_clean_sessions(3) + later).risk.level == "LOW") == is_over
+
+
+@pytest.mark.parametrize(("age", "order"), [(29, [4, 3]), (31, [3, 4])])
+def test_a_month_takes_a_quarter_off_a_problems_weight(age, order):
+    def events(name):
+        return fails(f"{name} --old", f"{name}: error: unknown flag: --old"), runs(name)
+
+    old, new = daily(4, lambda n: events("pack"), -3 - age), daily(3, lambda n: events("ship"), -2)
+    assert [len(each.sessions) for each in report_on(old + new).findings] == order
+
+
+@pytest.mark.parametrize(
+    ("cost", "tokens"),
+    [(Cost(context=1000, cached=1000), 100), (Cost(context=10, output=20), 110)],
+)
+def test_a_cached_token_costs_a_tenth_and_a_written_one_fivefold(cost, tokens):
+    assert not is_trifle(cost, tokens, sessions=1, calls=0)
+    assert is_trifle(cost, tokens + 1, sessions=1, calls=0)
+
+
+@pytest.mark.parametrize(("clean", "findings"), [(12, 1), (13, 0)])
+def test_a_failure_without_a_cure_counts_from_a_fifth_of_sessions(clean, findings):
+    sessions = daily(3, lambda n: (fails("terraform plan", "Error: Backend is locked"),))
+    sessions += daily(clean, lambda n: (runs("terraform plan"),), start=3)
+    assert len(report_on(sessions).findings) == findings
+
+
+@pytest.mark.parametrize(("clean", "findings"), [(14, 1), (15, 0)])
+def test_a_slip_counts_from_three_sessions_in_ten(clean, findings):
+    said = "String to replace not found in file."
+    sessions = daily(clean, lambda n: (edits("a.go"),), start=-clean)
+    sessions += daily(6, lambda n: (edits("a.go", output=said, outcome="failed"), edits("a.go")))
+    assert len(report_on(sessions).findings) == findings
+
+
+def _cured(wrong, error, right):
+    return only(daily(3, lambda n: (fails(wrong, error), runs(right))))
+
+
+@pytest.mark.parametrize(("length", "is_whole"), [(50, True), (51, False)])
+def test_a_rule_keeps_the_arguments_that_never_vary_only_in_a_short_command(length, is_whole):
+    right = "./mvnw test -P".ljust(length, "x")
+    finding = _cured(right.replace("./mvnw", "mvn"), "mvn: command not found", right)
+    assert draft(finding).startswith(f"- Use `{right if is_whole else './mvnw'}`")
+
+
+@pytest.mark.parametrize(("length", "is_whole"), [(80, True), (81, False)])
+def test_of_a_long_command_a_rule_gives_only_the_change(length, is_whole):
+    wrong = "pack --with-".ljust(length - len(" --local"), "x")
+    rule = draft(_cured(wrong, "error: cannot reach the cache", f"{wrong} --local"))
+    assert rule.startswith(
+        f"- Use `{wrong} --local`" if is_whole else "- Run `pack` with `--local`"
+    )
+
+
+@pytest.mark.parametrize(("length", "is_whole"), [(50, True), (51, False)])
+def test_a_long_command_is_named_by_its_purpose(length, is_whole):
+    command = "terraform plan -".ljust(length, "x")
+    finding = only(daily(3, lambda n: (fails(command, "Error: Backend is locked"),)))
+    assert finding.title.startswith(f"`{command if is_whole else 'terraform plan'}` fails")
+
+
+@pytest.mark.parametrize(("between", "is_cure"), [(13, True), (14, False)])
+def test_a_success_more_than_fourteen_calls_later_is_no_cure(between, is_cure):
+    def events(n):
+        looks = (reads(f"{each}.py") for each in range(between))
+        return fails("mvn test", "mvn: command not found"), *looks, runs("./mvnw test")
+
+    assert any("./mvnw" in each for each in drafts(daily(3, events))) == is_cure
+
+
+@pytest.mark.parametrize(("wait", "counted"), [(299, 299), (301, 300)])
+def test_a_call_costs_five_minutes_at_most(wait, counted):
+    def events(n):
+        return says("go"), fails("terraform plan", "Error: Backend is locked")
+
+    assert only(daily(3, events, step=wait)).impact.seconds == 3 * counted
+
+
+def _causes(output):
+    return [each.text for each in record_of([session(fails("make", output))]).of_sort("failure")]
+
+
+def test_three_lines_of_one_output_may_be_its_cause():
+    lines = [f"error: the {part} is closed" for part in ("queue", "store", "gate", "till")]
+    assert _causes("\n".join(lines)) == lines[:3]
+
+
+def test_six_broken_rules_of_one_output_are_kept():
+    lines = [f"a.py:1:1: E70{n} Bad statement" for n in range(7)]
+    assert [len(_causes("\n".join(lines[:count]))) for count in (6, 7)] == [6, 6]
+
+
+@pytest.mark.parametrize(
+    ("said", "keys"), [("A helper needs both a role", 1), ("A helper needs a role", 2)]
+)
+def test_a_few_words_from_two_tools_may_have_two_causes(said, keys):
+    calls = (ToolCall(name=name, outcome="failed", output=said) for name in ("spawn", "exec"))
+    assert len({each.keys for each in record_of([session(*calls)]).of_sort("failure")}) == keys
+
+
+@pytest.mark.parametrize(("length", "kept"), [(200, 200), (201, 200)])
+def test_of_a_word_in_a_command_that_worked_only_the_opening_is_kept(length, kept):
+    (run,) = record_of([session(runs(f"pack -{'x' * (length - 1)}"))]).successes("pack")
+    assert len(run.words[1]) == kept
+
+
+def test_a_rule_is_priced_at_four_characters_a_token():
+    finding = only(_history("make", 3))
+    assert rule_tokens(finding.fix) == round(len(draft(finding)) / 4)

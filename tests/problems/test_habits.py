@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analysis import daily, draft, drafts, only, report_on, workspace
+from tests.analysis import daily, draft, drafts, only, record_of, report_on, workspace
 from tests.builders import PROJECT, edits, reads, replies, runs, says, session
 from unreflected_daemon.agents.workspace import Installed
 from unreflected_daemon.sessions.model import Interrupt, Primitive, ToolCall
@@ -244,3 +244,71 @@ def test_the_clauses_of_one_pasted_message_are_one_lead():
         return says(f"{TASKS[n]}, use quick helpers, split chores evenly"), edits(f"{n}.py")
 
     assert len(report_on(daily(3, events)).leads) == 1
+
+
+def _sought(between=0):
+    looks = (runs("ls") for _ in range(between))
+    return runs("rg RateLimiter"), *looks, reads(f"{PROJECT}/internal/http/limit.go")
+
+
+@pytest.mark.parametrize(("others", "findings"), [(9, 1), (10, 0)])
+def test_a_search_counts_from_a_quarter_of_all_sessions(others, findings):
+    sessions = daily(others, lambda n: (runs("ls"),)) + daily(3, lambda n: _sought(), others)
+    assert len(report_on(sessions).findings) == findings
+
+
+@pytest.mark.parametrize(("between", "findings"), [(3, 1), (4, 0)])
+def test_a_file_is_what_was_sought_only_within_four_calls(between, findings):
+    assert len(report_on(daily(3, lambda n: _sought(between))).findings) == findings
+
+
+@pytest.mark.parametrize(("pulled", "is_step"), [(7, True), (6, False)])
+def test_a_step_belongs_to_a_request_from_seven_times_in_ten(pulled, is_step):
+    def events(n):
+        pulls = [runs("docker compose pull")] * (n < pulled)
+        return says("refresh staging"), *pulls, runs("./pack.sh"), runs("./deploy.sh staging")
+
+    assert ("docker compose pull" in draft(only(daily(10, events)))) == is_step
+
+
+@pytest.mark.parametrize(("before", "is_step"), [(38, True), (39, False)])
+def test_forty_calls_are_the_answer_to_a_request(before, is_step):
+    sessions = _asked("refresh staging", *["ls"] * before, "./pack.sh", "./deploy.sh staging")
+    assert any("./deploy.sh" in each for each in drafts(sessions)) == is_step
+
+
+def _seen(sort, *events):
+    return len(record_of([session(*events)]).of_sort(sort))
+
+
+@pytest.mark.parametrize(("length", "count"), [(200, 1), (201, 0)])
+def test_a_long_message_is_no_reminder(length, count):
+    said = says("did you run the tests? Hm".ljust(length, "m"))
+    assert _seen("skipped", edits("a.go"), said, runs("go test ./...")) == count
+
+
+@pytest.mark.parametrize(("length", "count"), [(400, 1), (401, 0)])
+def test_a_long_message_is_no_correction(length, count):
+    assert _seen("correction", says("Never mock the database. Hm".ljust(length, "m"))) == count
+
+
+GOODS = "tea rice salt milk corn soap wine beef fish jam oil ham rum figs"
+
+
+@pytest.mark.parametrize(
+    ("sort", "verb", "words", "count"),
+    [
+        ("request", "restock", 8, 1),
+        ("request", "restock", 9, 0),
+        ("correction", "never restock", 14, 1),
+        ("correction", "never restock", 15, 0),
+    ],
+)
+def test_a_request_and_a_rule_have_few_words(sort, verb, words, count):
+    assert _seen(sort, says(" ".join([verb, *GOODS.split()[: words - 1]])), runs("make")) == count
+
+
+@pytest.mark.parametrize(("repeats", "groups"), [(59, 1), (60, 2)])
+def test_words_that_over_sixty_texts_hold_lead_to_no_rewording(repeats, groups):
+    said = ["never restock tea"] * repeats + ["never restock tea salt"]
+    assert len(record_of([session(*map(says, said))]).worded_groups("correction")) == groups

@@ -116,3 +116,31 @@ def test_in_a_diary_the_echo_of_a_better_lesson_is_left_out():
     echo = "Cold regional price cache on staging servers skews nightly graphs, alarms and budgets"
     assert len(stated(f"## Shop\nQuiet.\n## Lessons\n- {best}\n- {echo}")) == 1
     assert len(stated(f"## Lessons\n- {best}\n- {echo}")) == 2
+
+
+@pytest.mark.parametrize(("shared", "standing"), [("tea rice salt", 1), ("tea rice", 2)])
+def test_a_contradiction_takes_four_words_in_five(shared, standing):
+    logs = f"Lesson: Restock {shared} milk", f"Lesson: Never restock {shared} corn"
+    assert len(stated(*logs)) == standing
+
+
+@pytest.mark.parametrize(("length", "place"), [(400, 0), (401, 1)])
+def test_a_wordy_lesson_gives_way_to_an_older_one(length, place):
+    wordy = "Always count the cash drawer twice, hm".ljust(length, "m")
+    ranked = stated("Lesson: Always warm the price cache before a load test", f"Lesson: {wordy}")
+    assert ranked[place][0] == wordy
+
+
+def test_the_fourth_lesson_of_one_log_gives_way_to_a_slightly_weaker_one():
+    rules = "Always oil hinges", "Always count coins", "Always dust shelves", "Always lock doors"
+    ranked = stated("\n".join(f"Lesson: {each}" for each in rules), "Lesson: Keep old receipts")
+    assert [text for text, *_ in ranked] == [*rules[:3], "Keep old receipts", rules[3]]
+
+
+@pytest.mark.parametrize(("better", "is_kept"), [(39, False), (40, True)])
+def test_an_echo_is_left_out_only_among_the_forty_best(better, is_kept):
+    best = "Always warm the regional price cache on staging servers before any nightly load test"
+    echo = "Cold regional price cache on staging servers skews nightly graphs, alarms and budgets"
+    others = (f"Lesson: Always run `job{n:02}`" for n in range(better - 1))
+    ranked = stated(f"## Shop\nQuiet.\n## Lessons\n- {best}\n- {echo}", *others)
+    assert (echo in [text for text, *_ in ranked]) == is_kept

@@ -14,7 +14,6 @@ import pytest
 from tests.helpers import REPOSITORY, UNREFLECTED, configure, wait_for, write
 from tests.sessions.transcripts import Transcript
 from unreflected_daemon.recall import table
-from unreflected_daemon.recall.hooked import AT_START, AT_WORK
 from unreflected_daemon.support import paths
 
 ERROR = "Exit code 127\nbash: line 1: mvn: command not found"
@@ -161,7 +160,7 @@ def test_cures_do_not_outlast_their_digests(app, home, unreflected):
     assert not table.exists(str(app))
 
 
-@pytest.mark.parametrize(("tool_input", "interval"), [({}, AT_START), ({"command": "ls"}, AT_WORK)])
+@pytest.mark.parametrize(("tool_input", "interval"), [({}, 60), ({"command": "ls"}, 900)])
 def test_the_hook_has_cures_refreshed_but_not_too_often(app, tool_input, interval):
     cure(app, 3)
     before = stamp(app, interval - 20).stat().st_mtime

@@ -169,3 +169,36 @@ def test_a_hint_that_misses_three_times_is_withdrawn_until_its_cure_works_again(
     assert (3, 0, True) in [worth for _, worth in worths(part_of(history).analysis)]
     history.append(session(fails("./check", NO_CACHE), runs("./check --local"), day=8))
     assert tries(history, "./check", NO_CACHE)
+
+
+@pytest.mark.parametrize(("end", "hints"), [(100_000, 1), (100_001, 0)])
+def test_a_cause_is_not_sought_in_the_midst_of_a_huge_output(end, hints):
+    output = f"\n{NO_MAVEN}".rjust(end, "x") + "\n" + "x" * 150_000
+    assert len(tries(cured("mvn test", NO_MAVEN, "./mvnw test"), "mvn test", output)) == hints
+
+
+@pytest.mark.parametrize(("others", "hints"), [(99, 1), (100, 0)])
+def test_a_hundred_lines_that_are_like_the_cause_are_tried(others, hints):
+    output = "ant: command not found\n" * others + NO_MAVEN
+    assert len(tries(cured("mvn test", NO_MAVEN, "./mvnw test"), "mvn test", output)) == hints
+
+
+@pytest.mark.parametrize("programs", [3, 4])
+def test_three_hints_are_given_at_most(programs):
+    names = ("mvn", "ant", "sbt", "lein")[:programs]
+    errors = {name: f"bash: {name}: command not found" for name in names}
+    history = [each for name in names for each in cured(name, errors[name], f"./{name}w")]
+    assert len(tries(history, "; ".join(names), "\n".join(errors.values()))) == 3
+
+
+@pytest.mark.parametrize(("wordings", "hints"), [(40, 1), (41, 0)])
+def test_the_newest_forty_wordings_of_a_failure_are_recognised(wordings, hints):
+    errors = [NO_CACHE] * 2 + [f"error: cache {n} is down" for n in range(wordings - 1)]
+    history = daily(len(errors), lambda n: [fails("./check", errors[n]), runs("./check --local")])
+    assert len(tries(history, "./check", NO_CACHE)) == hints
+
+
+@pytest.mark.parametrize(("length", "hints"), [(400, 1), (401, 0)])
+def test_a_line_is_read_up_to_its_four_hundredth_character(length, hints):
+    output = "/opt/" + "/run: mvn: command not found".rjust(length - len("/opt/"), "x")
+    assert len(tries(cured("mvn test", NO_MAVEN, "./mvnw test"), "mvn test", output)) == hints

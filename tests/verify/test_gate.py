@@ -4,8 +4,11 @@ from hypothesis import strategies as st
 
 from tests.analysis import daily, draft, only, record_of, report_on, workspace
 from tests.builders import START, edits, fails, runs, says, session
+from unreflected_daemon.advice.proposal import Proposal
+from unreflected_daemon.agents.drafts import Note
 from unreflected_daemon.sessions.model import Interrupt
-from unreflected_daemon.verify.gate import faults_in
+from unreflected_daemon.verify.citing import Haystack
+from unreflected_daemon.verify.gate import check, faults_in
 
 
 def test_a_rule_that_is_there_and_ignored_becomes_a_hook():
@@ -146,3 +149,18 @@ def test_an_instruction_that_causes_a_failure_is_told_from_one_that_forbids_it(
 
     finding = only(daily(3, events), workspace({"CLAUDE.md": line}))
     assert (finding.fix.artifact, remark in finding.root_cause) == (artifact, True)
+
+
+@pytest.mark.parametrize(("length", "faults"), [(600, []), (601, ["too_long"])])
+def test_a_note_has_six_hundred_characters_at_most(length, faults):
+    note = Note("Count the coins, hm".ljust(length, "m"), "coins", "")
+    proposal = Proposal(
+        title="Coins", cause="They get lost.", trigger="tills close", drafts=(note,)
+    )
+    checked = check(proposal, workspace(), lambda words: True)
+    assert [each.code for each in checked.faults] == faults
+
+
+@pytest.mark.parametrize(("quote", "is_found"), [("the coin", True), ("the coi", False)])
+def test_a_quote_shows_something_from_eight_bytes(quote, is_found):
+    assert (Haystack(session(says("Count the coins"))).find(quote) is not None) == is_found

@@ -143,3 +143,11 @@ def test_a_replay_sorts_what_a_guard_would_have_blocked():
         Counter(["pytest -x a"]),
         Counter(["pytest"]),
     )
+
+
+def test_no_promise_is_made_of_five_hundred_sessions_or_more():
+    def missing(seen):
+        return Verdict("too_early", Tally(1, 30), Tally(0, seen)).missing
+
+    assert missing(72).startswith("499 more clean")
+    assert "too rare" in missing(71)

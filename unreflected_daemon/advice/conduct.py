@@ -18,6 +18,7 @@ from unreflected_daemon.support.quoting import code, slug
 from unreflected_daemon.support.text import plural
 
 QUIET = 20  # sessions; fewer may all be of one piece of work
+# Between the two nothing is said, so that one session seldom turns a judgement into its opposite.
 _IGNORED, _FOLLOWED = 1 / 3, 1 / 5  # the share of occasions missed: at least, and at most
 _CHANGED = "changed code"
 _OCCASIONS = {

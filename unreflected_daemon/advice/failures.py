@@ -19,7 +19,7 @@ from unreflected_daemon.support.quoting import code, command, slug
 from unreflected_daemon.support.text import listing, plural
 
 _LONG_COMMAND = 50  # characters; a longer one is mostly of one occasion
-_LONGEST = 80  # of one that a rule gives whole
+_LONGEST = 80  # of one that a rule gives whole; in a longer one the change is hard to spot
 _QUOTED = 100
 _KNOWS = "The agent reads this before it starts, so it need not learn it by failing."
 _FORGETS = "Each session starts without what the last one found out."

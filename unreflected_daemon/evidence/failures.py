@@ -17,7 +17,7 @@ from unreflected_daemon.support.quoting import verbatim
 
 # Only the whole history shows which lines passing runs print too, so a few candidates are kept.
 _CANDIDATES = 3
-_MOST_LABELS = 6
+_MOST_LABELS = 6  # broken rules of one output; each is kept with an episode of its own
 _SENTENCE = 5  # words; a message with more has one cause
 # A file in a hidden, temporary or generated folder: a by-product, not the project's code.
 _BY_PRODUCT = re.compile(

@@ -32,7 +32,7 @@ RIVALS: dict[str, dict[str, tuple[str, ...]]] = {
 }
 _ELSEWHERE = {"-g", "--global", "-C", "--cwd", "--dir", "--prefix", "--filter"}
 _REMINDER = 200  # characters; a longer message is a new task
-_SOON = 4  # calls
+_SOON = 4  # calls; what comes later may have another reason
 _UNKNOWN = re.compile(r"[Uu]nknown (?:skill|(?:slash )?command)|[Ss]kill .*not found")
 _ADMITS = re.compile(r"\bI (?:should have|forgot to) ru?n[^\n]*")
 _BREAKS_DOWN = re.compile(r"non-blocking|(?:command|:) not found|: No such file|^Traceback")

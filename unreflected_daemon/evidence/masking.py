@@ -7,7 +7,7 @@ import re
 import zlib
 
 GAP = "…"
-_LENGTH = 200
+_LENGTH = 200  # characters; a message becomes a stored key, and its opening tells it from others
 _PREFIX = (
     r"^(?:E\s+|[×✗✖✘❌│]\s*|\[?\d[\d:/.TZ+-]{7,}\]?\s+|#\d+ [\d.]+ |\[(?:ERROR|FATAL)\] |> "
     r"|\S+\.\w+(?::\d+(?::\d+)?|\(\d+,\d+\)):? (?:- )?"

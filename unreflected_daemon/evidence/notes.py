@@ -27,7 +27,7 @@ _NOTHING = re.compile(
     r"|.*YYYY-MM-DD\]? [-–—].*",
     re.IGNORECASE,
 )
-_SHORTEST, _LONGEST_QUOTE = 10, 400  # characters
+_SHORTEST, _LONGEST_QUOTE = 10, 400  # characters; less states no lesson, and more is not shown
 _TITLE_LABEL, _LABEL = 2, 4  # words; with more, a cue is only a part of what is said
 _LIST = 3  # items; after a paragraph, so many are notes of their own and do not just explain it
 _HEAP = 8  # items; a longer list has usually outgrown its heading

@@ -37,7 +37,7 @@ _ORNAMENT = re.compile(r"^[^\w`\"'(\[.❌🚫⛔✗]+|[^\w`\"')\].?!❌🚫⛔�
 _DAY = re.compile(r"20\d\d-\d\d-\d\d")
 _FRONT_DATE = re.compile(r"---\s*\n(?:(?!---).*\n){0,30}?date:\W*([\d-]{10})")
 _SHELLS = ("sh", "bash", "zsh", "shell")
-_MOST_COMMANDS, _SNIPPET = 4, 200  # lines; characters
+_MOST_COMMANDS, _SNIPPET = 4, 200  # lines; characters. More does not read as part of a sentence
 _LONGEST = 4000  # characters of a paragraph that are read; far more than a note may have
 _BELOW_HEADINGS = 7  # the level of a bold line that stands for a heading
 

@@ -19,10 +19,10 @@ from unreflected_daemon.support.words import (
 )
 
 _LONGEST = 400  # characters; a longer message is a task or a paste
-_LONGEST_REQUEST = 8  # words that carry meaning
-_LONGEST_RULE = 14  # such words, too
+_LONGEST_REQUEST = 8  # words that carry meaning; with more, a clause describes one task
+_LONGEST_RULE = 14  # such words, too; a rule needs more, to say when it holds
 ALONE = "only "  # opens the key of a request that is the whole message
-_TURN = 40  # calls that are taken for the answer to one message
+_TURN = 40  # calls that are taken for the answer to one message; later ones are of a long task
 _QUESTION = re.compile(
     r"(?:[?？؟]|[吗嗎呢]|(?:です|ます|の|ない)か|[까나]요?)\W*$|^¿"
     r"|^\W*(?:what|why|where|which|who|how|is|are|does|did|should|warum|wieso|wo|wie|was|pourquoi|où"

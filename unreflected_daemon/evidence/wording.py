@@ -16,8 +16,8 @@ Terms = frozenset[str]
 OPEN = "?"
 _CODE = re.compile(r"`([^`]+)`|(\b[a-z]+(?:_\w+|[A-Z][a-z]\w*|\.[a-z]{2,4}\b))")
 _TWICE_NEGATED = re.compile(r"\b(?:without|unless|until)\b", re.IGNORECASE)
-FEWEST_SHARED = 3
-_ALIKE = 0.65  # the cosine of two sets of terms
+FEWEST_SHARED = 3  # terms; two in common may be only a topic
+_ALIKE = 0.65  # the cosine of two sets of terms; a rewording keeps about two in three
 _QUOTED = 5  # a note of this many terms is repeated by one that holds nine in ten of them
 
 

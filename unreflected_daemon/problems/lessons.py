@@ -23,10 +23,10 @@ _PAST = re.compile(
     r"\b(?:was|were|had|did|didn't|would have|originally|(?:I|we|it) \w+ed|failed|caused)\b", re.I
 )
 _FIRM = re.compile(rf"{cues.FIRM}|, not\b", re.IGNORECASE)
-_WORDY = 400  # characters
+_WORDY = 400  # characters; a longer note is more story than rule
 _AKIN, _CONTENDERS = 0.4, 40  # of their terms; among so many of the best, an echo is left out
 _TERSE = 5  # terms; fewer seldom make sense away from their log
-_CROWDED = 0.4  # of a point for each better lesson from its log
+_CROWDED = 0.4  # of a point for each better lesson from its log, so that no log fills the list
 
 
 def statement(notes: Sequence[Observation]) -> Observation:

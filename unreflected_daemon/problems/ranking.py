@@ -18,13 +18,13 @@ from unreflected_daemon.problems.signature import Record
 from unreflected_daemon.support.times import DAY
 
 Level = Literal["HIGH", "MEDIUM", "LOW"]
-_HALF_LIFE = 30 * DAY
+_HALF_LIFE = 30 * DAY  # projects change, so what is old may no longer be true of this one
 _LUCK = 0.005  # many problems are tried, so a clean run must be this unlikely to mean anything
-_QUIET = 7 * DAY
-_OFTEN, _SOMETIMES = 0.25, 0.1  # of the sessions exposed
+_QUIET = 7 * DAY  # the clean sessions of a few days may all be of one piece of work
+_OFTEN, _SOMETIMES = 0.25, 0.1  # of the sessions exposed, as a count only grows with history
 _CACHED_PRICE = 0.1  # of a fresh token, as the providers charge
-_OUTPUT_PRICE = 5
-CHARACTERS_A_TOKEN = 4
+_OUTPUT_PRICE = 5  # fresh tokens; about what the providers charge for a written one
+CHARACTERS_A_TOKEN = 4  # the usual estimate for English, which spares a tokenizer
 
 
 def find_problems(record: Record, files: Collection[str], skills: Collection[str]) -> list[Problem]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from unreflected_daemon.recall.table import Remedy
 
 Words = tuple[str, ...]
-MOST_HINTS = 3
+MOST_HINTS = 3  # each takes room in the agent's context, and the best proven come first
 _LONGEST_LINE = 4000  # characters; a malformed line takes the square of its length to parse
 _LONGEST_TRY = 300  # more is a script or a message, and no longer a hint
 _WORDINGS = {

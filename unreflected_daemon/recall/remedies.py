@@ -22,7 +22,7 @@ from unreflected_daemon.verify import gate
 if TYPE_CHECKING:
     from unreflected_daemon.recall.table import Remedy, Sign
 
-_MOST_SIGNS = 40  # the newest of a problem's wordings
+_MOST_SIGNS = 40  # the newest of a problem's wordings; the hook tries each, after a command
 _RECORD = f"{HINT_MARK.strip('[]')} "  # and the id, among what a session used
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 ENDS = 100_000  # characters at each end of the output; a cause is not found in the midst of more
 _LINE_LENGTH = 400  # what the patterns can bear
-_MOST_LINES = 100  # of those that hold a sign's cue
+_MOST_LINES = 100  # of those that hold a sign's cue; the agent waits while each is masked
 
 
 def _forms(line: str, arguments: set[str]) -> list[str]:

@@ -13,10 +13,10 @@ from unreflected_daemon.support.text import plural
 
 Name = Literal["too_early", "working", "not_working"]
 
-LUCK = 0.05
+LUCK = 0.05  # the customary level for a single test
 FEWEST = 5  # a fix is applied when its problem looks worst, so a very short clean run is no news
-ALWAYS_ENOUGH = 10
-RELAPSES = 3
+ALWAYS_ENOUGH = 10  # sessions; a fix that has not halved the rate by then should be looked at
+RELAPSES = 3  # sessions; a problem that is back in one or two may be so by chance
 _FORESEEN = 500  # sessions; beyond that, no promise is made
 RULE = (
     f"Only sessions that could have met the problem count. After {FEWEST} of them, a fix is working"
