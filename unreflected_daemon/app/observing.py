@@ -11,6 +11,7 @@ import msgspec
 from unreflected_daemon.evidence.observation import Observed
 from unreflected_daemon.sessions.library import History, Summary
 from unreflected_daemon.sessions.model import Session
+from unreflected_daemon.sessions.pool import batched
 from unreflected_daemon.support.forking import share_out, usable_cores
 
 _BATCH = 500  # events, which are some 15 ms of work
@@ -23,15 +24,7 @@ def revision_of(summary: Summary) -> str:
 
 
 def _batches(summaries: Sequence[Summary]) -> list[list[Summary]]:
-    batches: list[list[Summary]] = []
-    size = _BATCH
-    for summary in summaries:
-        if size >= _BATCH:
-            batches.append([])
-            size = 0
-        batches[-1].append(summary)
-        size += summary.events
-    return batches
+    return batched(summaries, lambda each: each.events, _BATCH)
 
 
 def _observed(batch: list[Summary], sessions: list[Session]) -> dict[str, Observed]:

@@ -5,11 +5,24 @@ from __future__ import annotations
 import contextlib
 import os
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+
+def batched(tasks: Iterable[Task], weigh: Callable[[Task], int], enough: int) -> list[list[Task]]:
+    """In order. A batch is closed once it weighs `enough`."""
+    batches: list[list[Task]] = []
+    weight = enough
+    for task in tasks:
+        if weight >= enough:
+            batches.append([])
+            weight = 0
+        batches[-1].append(task)
+        weight += weigh(task)
+    return batches
 
 
 def _become_worker() -> None:

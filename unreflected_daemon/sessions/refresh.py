@@ -14,7 +14,7 @@ from typing import Literal
 from unreflected_daemon.sessions import projects
 from unreflected_daemon.sessions.digesting import READER_VERSION, Job, read_batch, unreadable
 from unreflected_daemon.sessions.discovery import first_cwd
-from unreflected_daemon.sessions.pool import completed
+from unreflected_daemon.sessions.pool import batched, completed
 from unreflected_daemon.sessions.projects import Project
 from unreflected_daemon.sessions.readers.base import Source
 from unreflected_daemon.sessions.store import SourceState, Store, Update
@@ -151,15 +151,7 @@ class Refresh:
 
 def _batches(jobs: list[Job]) -> list[list[Job]]:
     """The largest sources first, so that the workers end together."""
-    batches: list[list[Job]] = []
-    size = _BATCH
-    for job in sorted(jobs, key=lambda job: -job.size):
-        if size >= _BATCH:
-            batches.append([])
-            size = 0
-        batches[-1].append(job)
-        size += job.size
-    return batches
+    return batched(sorted(jobs, key=lambda job: -job.size), lambda job: job.size, _BATCH)
 
 
 def _workers(size: int) -> int:
