@@ -47,6 +47,25 @@ def test_removal_leaves_the_settings_as_they_were(unreflected, home, own, plain_
     assert path.read_text() == own
 
 
+def _files(home):
+    found = (path for path in home.rglob("*") if path.is_file() and ".local" not in path.parts)
+    return {path: path.read_bytes() for path in found}
+
+
+@pytest.mark.parametrize("agent", FILES)
+def test_it_can_be_removed_alone(unreflected, home, agent):
+    before = _files(home)
+    unreflected("setup", agent)
+    plain = _files(home)
+    unreflected("setup", agent, "--recall")
+    assert _files(home) != plain
+    assert "start hook" not in unreflected("setup", agent, "--recall", "--remove").out
+    assert _files(home) == plain
+    assert "Nothing to remove" in unreflected("setup", agent, "--recall", "--remove").out
+    unreflected("setup", agent, "--remove")
+    assert _files(home) == before
+
+
 def test_cursor_is_told_why_not(unreflected, home):
     done = unreflected("setup", "cursor", "--recall")
     assert done.code == 2 and "no hook that can answer a failed command" in done.err

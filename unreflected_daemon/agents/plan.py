@@ -40,6 +40,10 @@ class Wish(NamedTuple):
     remove: bool = False
     recall: bool = False  # without it, a recall hook is kept up to date but never added
 
+    def covers(self, label: str) -> bool:
+        """A removal that names the recall hook leaves all else."""
+        return label == RECALL or not (self.remove and self.recall)
+
 
 def plan_setup(agent: Agent, receipt: Receipt, wish: Wish) -> list[Step]:
     remove = wish.remove
@@ -53,7 +57,7 @@ def plan_setup(agent: Agent, receipt: Receipt, wish: Wish) -> list[Step]:
         steps += [step for step in plugin if step.action in ("keep", "skip")] or plugin
     if recall := agent.LAYOUT.recall_plugin:
         steps.append(_recall_plugin(agent, _place(agent, recall[0]), recall[1], wish))
-    return steps
+    return [step for step in steps if wish.covers(step.label)]
 
 
 def _place(agent: Agent, path: str) -> str:
@@ -121,6 +125,8 @@ def _hooks(agent: Agent, receipt: Receipt, wish: Wish) -> Iterator[Step]:
     left: dict[str, bytes | None] = {}
     for hook in agent.LAYOUT.hooks:
         path, label = _place(agent, hook.file), RECALL if hook.recall else HOOK
+        if not wish.covers(label):
+            continue
         step = Step("absent", label, path)
         try:
             if path not in left:

@@ -24,7 +24,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--recall", action="store_true", help="also tell it the known cure when a command fails"
     )
     parser.add_argument("--dry-run", action="store_true", help="say what would change")
-    parser.add_argument("--remove", action="store_true", help="take back all you have not edited")
+    parser.add_argument(
+        "--remove",
+        action="store_true",
+        help="take back all you have not edited; with --recall, only that hook",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
