@@ -11,6 +11,7 @@ from tests.helpers import configure, write
 from tests.platforms import not_on_macos
 from tests.sessions.transcripts import Transcript
 from tests.watching import STATE, make_project
+from unreflected_daemon.agents.registry import AGENTS
 from unreflected_daemon.backlog.status import blank_status, status_file
 from unreflected_daemon.daemon import checks
 from unreflected_daemon.daemon.instance import Instance
@@ -108,3 +109,29 @@ def test_a_fix_whose_file_is_gone_is_noted(unreflected, home):
     for path in project.glob("*.md"):
         path.unlink()
     assert f"! Fix {name} was applied, but is not in place" in unreflected("doctor").out
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_only_an_agent_that_was_set_up_is_checked(unreflected, agent):
+    assert "start hook" not in unreflected("doctor").out
+    unreflected("setup", agent)
+    (line,) = (line for line in unreflected("doctor").out.splitlines() if "start hook" in line)
+    assert line.startswith(f"✓ {AGENTS[agent].TITLE} has ")
+
+
+def test_a_hook_of_a_python_that_is_gone_is_noticed(unreflected, home):
+    unreflected("setup", "claude", "--recall")
+    settings = home / ".claude/settings.json"
+    settings.write_text(settings.read_text().replace(sys.executable, "/gone/bin/python"))
+    out = unreflected("doctor").out
+    assert "installation: start hook and recall hook\n  → run `unreflected setup claude`" in out
+    unreflected("setup", "claude")
+    assert "✓ Claude Code has" in unreflected("doctor").out
+
+
+def test_settings_that_no_longer_parse_are_named(unreflected, home):
+    unreflected("setup", "claude")
+    write(home / ".claude/settings.json", "{")
+    code, out, _ = unreflected("doctor")
+    assert code == 0 and "! Claude Code: ~/.claude/settings.json cannot be read" in out
+    assert "✓ Claude Code has" not in out

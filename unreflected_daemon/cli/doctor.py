@@ -7,7 +7,7 @@ import functools
 from collections.abc import Callable, Iterable
 
 from unreflected_daemon.cli.log_places import offer_places_below_roots
-from unreflected_daemon.daemon import checks, store_checks
+from unreflected_daemon.daemon import checks, setup_checks, store_checks
 from unreflected_daemon.support import paths
 from unreflected_daemon.support.text import inert, plural
 
@@ -29,6 +29,7 @@ def _checks(args: argparse.Namespace) -> list[Check]:
         store_checks.digests,
         store_checks.ledger,
         store_checks.proposals,
+        setup_checks.installed,
         checks.service,
         checks.daemon,
         functools.partial(checks.notifications, send=args.notify),
