@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.cli.fix_workspace import make_project
+from tests.cli.fix_workspace import PASSING, add_sessions, make_project
 from tests.cli.proposing import answer, fix, proposal
 from tests.helpers import write
 from tests.sessions.test_codex import call, rollout, turn
@@ -53,6 +53,14 @@ def test_the_worst_comes_first_with_its_evidence(app, rules, unreflected):
     shown = unreflected("rules").out
     assert f"{found[1]['tokens'] + found[2]['tokens']} could go" in " ".join(shown.split())
     assert f"Next: unreflected fix apply {found[0]['id']}" in shown
+
+
+@pytest.mark.parametrize(("count", "end"), [(3, " and `CLAUDE.md:3`."), (5, "3` and 2 more.")])
+def test_the_screen_says_where_the_unused_ones_are(app, unreflected, count, end):
+    add_sessions(app, 14, PASSING)
+    old(app / "CLAUDE.md", "".join(f"- `npm run build` builds part {n}.\n" for n in range(count)))
+    shown = " ".join(unreflected("rules").out.split())
+    assert "Never came up: `CLAUDE.md:1`, `CLAUDE.md:2`" in shown and end in shown
 
 
 def test_many_faults_fit_one_screen_and_stay_text(app, unreflected):

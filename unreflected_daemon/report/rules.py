@@ -18,6 +18,7 @@ from unreflected_daemon.support.times import day, iso
 _STYLES = {"harmful": RED, "ignored": YELLOW, "stale": YELLOW, "duplicate": ""}
 _SCREEN = 24  # lines
 _MOST_FILES = 2
+_MOST_UNUSED = 3  # places, to fill about a line
 MOST_ON_PAGE = 10
 _FOR_MODEL = """\
 Code could not judge {count} ({tokens:,} tokens){which}. If sessions show that one misleads, is \
@@ -64,6 +65,10 @@ def summary(audit: Audit) -> list[str]:
         f"Not loaded: {plural(count, 'instruction')} in {code(_shown(path, audit))}. {reason}"
         for (path, reason), count in unloaded.most_common(_MOST_FILES)
     ]
+    unused = [f"{_shown(r.path, audit)}:{r.line}" for r in audit.rules if r.state == "unused"]
+    if unused:
+        more = [f"{len(rest):,} more"] if (rest := unused[_MOST_UNUSED:]) else []
+        lines.append(f"Never came up: {listing([*map(code, unused[:_MOST_UNUSED]), *more])}.")
     counted = Counter(rule.state for rule in audit.rules)
     states = listing([f"{counted[state]:,} {state}" for state in STATES if counted[state]])
     return [*lines, f"By {plural(audit.sessions, 'session')}: {states}."] if states else []
