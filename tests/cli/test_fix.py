@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 
@@ -16,7 +18,7 @@ from tests.cli.fix_workspace import (
 )
 from tests.fixes import cases
 from tests.fixes.cases import snapshot
-from tests.helpers import UNREFLECTED
+from tests.helpers import UNREFLECTED, write
 from unreflected_daemon.fixes import actions
 from unreflected_daemon.support import files
 
@@ -134,6 +136,20 @@ def test_a_finding_from_a_source(home, unreflected, errors, listed, named):
     assert listed("--project", project)[0]["before"] == {"hit": 6, "exposed": 6}
     assert unreflected("fix", "undo", name).code == 0
     assert snapshot(project) == before
+
+
+@pytest.mark.parametrize("place", [".", "checkout"])
+def test_the_printed_command_applies_what_another_machine_found(
+    home, unreflected, monkeypatch, place
+):
+    make_project(home, "theirs", folder=home / "export")
+    write(home / "checkout/CLAUDE.md", INSTRUCTIONS)
+    (home / "checkout/.git").mkdir()
+    monkeypatch.chdir(home / place)
+    report = unreflected("history", home / "checkout", "--source", home / "export").out
+    printed = re.search(r"unreflected (fix apply .*)", report)[1].replace("~", str(home))
+    assert unreflected(*shlex.split(printed), "--yes").code == 0
+    assert "python3" in (home / "checkout/CLAUDE.local.md").read_text()
 
 
 def test_a_problem_of_several_projects_gets_a_user_level_fix(home, unreflected, errors, listed):

@@ -110,7 +110,8 @@ def run(args: argparse.Namespace) -> int:
         if args.open and not saving.open_in_browser(path):
             warn([Notice("no_browser", path, "no browser could be started; open it yourself")])
         return 0
-    origin = Origin(paths.resolve_project(None), sources)
+    # With `--source`, no command takes the folder that it runs in for the project.
+    origin = Origin(None if sources and project else paths.resolve_project(None), sources)
     if not review.empty and (args.summary or (is_read_here and not (args.full or args.show))):
         _summarise(review, origin)
     elif form == "text":
