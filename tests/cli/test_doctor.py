@@ -133,5 +133,5 @@ def test_settings_that_no_longer_parse_are_named(unreflected, home):
     unreflected("setup", "claude")
     write(home / ".claude/settings.json", "{")
     code, out, _ = unreflected("doctor")
-    assert code == 0 and "! Claude Code: ~/.claude/settings.json cannot be read" in out
-    assert "✓ Claude Code has" not in out
+    assert code == 0 and "! Claude Code: ~/.claude/settings.json: is not valid JSON" in out
+    assert "✓ Claude Code has" not in out and "(!) above" in out.splitlines()[-1]

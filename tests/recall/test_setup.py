@@ -1,5 +1,7 @@
 """`setup AGENT --recall`."""
 
+import json
+
 import pytest
 
 from tests.helpers import write
@@ -59,11 +61,32 @@ def test_it_can_be_removed_alone(unreflected, home, agent):
     plain = _files(home)
     unreflected("setup", agent, "--recall")
     assert _files(home) != plain
-    assert "start hook" not in unreflected("setup", agent, "--recall", "--remove").out
+    out = unreflected("setup", agent, "--recall", "--remove").out
+    assert "start hook" not in out and "Removed the recall hook from" in out
     assert _files(home) == plain
     assert "Nothing to remove" in unreflected("setup", agent, "--recall", "--remove").out
     unreflected("setup", agent, "--remove")
     assert _files(home) == before
+
+
+def test_a_part_that_was_deleted_is_noticed_and_put_back(unreflected, home):
+    unreflected("setup", "claude", "--recall")
+    path = home / FILES["claude"]
+    settings = json.loads(path.read_text())
+    del settings["hooks"]["PostToolUseFailure"]
+    path.write_text(json.dumps(settings))
+    assert "missing, or from another installation: recall hook" in unreflected("doctor").out
+    unreflected("setup", "claude")
+    assert "PostToolUseFailure" in path.read_text()
+
+
+def test_an_edited_hook_is_neither_called_sound_nor_removed(unreflected, home):
+    unreflected("setup", "claude", "--recall")
+    path = home / FILES["claude"]
+    path.write_text(path.read_text().replace('"timeout": 5', '"timeout": 15'))
+    assert "recall hook (edited, so not checked)" in unreflected("doctor").out
+    closing = unreflected("setup", "claude", "--recall", "--remove").out.splitlines()[-1]
+    assert "still in Claude Code" in closing and "--recall" in path.read_text()
 
 
 def test_cursor_is_told_why_not(unreflected, home):

@@ -47,7 +47,10 @@ class Wish(NamedTuple):
 
 def plan_setup(agent: Agent, receipt: Receipt, wish: Wish) -> list[Step]:
     remove = wish.remove
-    steps = [*_skills(agent, remove), *_hooks(agent, receipt, wish)]
+    hooks = list(_hooks(agent, receipt, wish))
+    if any(step.label == RECALL and step.action in ("unchanged", "update") for step in hooks):
+        hooks = list(_hooks(agent, receipt, wish._replace(recall=True)))  # it needs all its parts
+    steps = [*_skills(agent, remove), *hooks]
     for templates in agent.LAYOUT.plugins:
         plugin = [
             _file(HOOK, _place(agent, path), None if remove else content.plugin(name, agent.NAME))

@@ -37,13 +37,15 @@ def _checks(args: argparse.Namespace) -> list[Check]:
 
 
 def run(args: argparse.Namespace) -> int:
-    problems = 0
+    problems = notes = 0
     for check in _checks(args):
         for result in check():
             problems += result.level == "problem"
+            notes += result.level == "note"
             print(_MARKS[result.level], inert(result.text), flush=True)
             if result.remedy:
                 print(f"  → {inert(result.remedy)}")
     offer_places_below_roots(checks.usable_config(), paths.resolve_project(None))
-    print(f"\n{plural(problems, 'problem') if problems else 'No problems'} found.")
+    see = f" See the {plural(notes, 'note')} (!) above." if notes else ""
+    print(f"\n{plural(problems, 'problem') if problems else 'No problems'} found.{see}")
     return 1 if problems else 0

@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     if failed := [step for step in steps if step.action == "fail"]:
         reasons = "".join(dict.fromkeys(f"{inert(s.path)}: {s.reason}\n" for s in failed))
         raise UserError(f"{reasons}That was left as it is. Put it right, then run this again.")
-    print(_closing(args, changed=any(step.action in _CHANGES for step in steps)))
+    print(_closing(args, steps))
     hook_is_new = any(s.label in (HOOK, RECALL) and s.action in ("add", "update") for s in steps)
     if hook_is_new and agent.USER_HOOK_CAVEAT:
         print(agent.USER_HOOK_CAVEAT)
@@ -60,12 +60,16 @@ def _row(step: Step, dry_run: bool) -> str:
     return inert(f"{verb:{12 if dry_run else 9}}  {step.label:19}  {with_tilde(step.path)}{reason}")
 
 
-def _closing(args: argparse.Namespace, changed: bool) -> str:
+def _closing(args: argparse.Namespace, steps: list[Step]) -> str:
     agent = AGENTS[args.agent].TITLE
+    changed = any(step.action in _CHANGES for step in steps)
     if args.dry_run and changed:
         return "Nothing was changed. Run this without --dry-run to do it."
+    if args.remove and any(step.action == "keep" for step in steps):
+        return f"What was kept is still in {agent}; delete it yourself to be rid of it."
     if args.remove:
-        return f"Removed from {agent}." if changed else f"Nothing to remove from {agent}."
+        what = " the recall hook" * args.recall
+        return f"Removed{what} from {agent}." if changed else f"Nothing to remove from {agent}."
     closing = f"Start a new {agent} session to use them." if changed else "Nothing to change."
     if not is_running():
         closing += "\nThe start hook needs the daemon: start it with `unreflected service install`."

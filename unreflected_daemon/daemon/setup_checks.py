@@ -28,12 +28,16 @@ def installed() -> Iterator[Result]:
         again = f"run `unreflected setup {name}`"
         unreadable = {step.path: step.reason for step in steps if step.action == "fail"}
         for path, reason in unreadable.items():
-            text = f"{agent.TITLE}: {with_tilde(path)} cannot be read: {reason}"
+            text = f"{agent.TITLE}: {with_tilde(path)}: {reason}"
             yield Result("note", text, f"put it right, then {again}")
         behind = dict.fromkeys(step.label for step in steps if step.action in ("add", "update"))
         if behind:
             text = f"{agent.TITLE}: missing, or from another installation: {listing(list(behind))}"
             yield Result("note", text, again)
         elif not unreadable:
-            labels = list(dict.fromkeys(step.label for step in ours))
+            edited = {step.label for step in ours if step.action == "keep"}
+            labels = [
+                label + " (edited, so not checked)" * (label in edited)
+                for label in dict.fromkeys(step.label for step in ours)
+            ]
             yield Result("ok", f"{agent.TITLE} has {listing(labels)}")
