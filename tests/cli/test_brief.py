@@ -78,7 +78,7 @@ def test_the_oldest_sessions_are_left_out_and_it_says_so(home, unreflected, monk
 
 
 @pytest.mark.parametrize(
-    "name", ["agent-swarm", "context-evaluator", "oh-my-posh", "session-bridge"]
+    "name", ["agent-swarm", "context-evaluator", "histories/oh-my-posh", "session-bridge"]
 )
 def test_a_public_history_fits_eight_pages(unreflected, public_data, home, name):
     pages = pages_of(unreflected, home, "--source", public_data(name))
