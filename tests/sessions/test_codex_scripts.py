@@ -70,6 +70,17 @@ def test_each_command_counts_once_with_or_without_events(has_events):
     ]
 
 
+@pytest.mark.parametrize(
+    ("said", "outcome"),
+    [("sandbox error: command timed out", "failed"), ("exec command rejected by user", "rejected")],
+)
+def test_a_declined_command_goes_by_the_reason_and_counts_once(said, outcome):
+    told = ran("make", -1, said, status="declined")
+    error = [f"Script error:\n{said}"]
+    session = read(*script(1, runs("make"), told, status="failed", printed=error))
+    assert [(c.target, c.outcome, c.output) for c in session.calls] == [("make", outcome, said)]
+
+
 def test_commands_of_a_loop_come_from_their_events():
     loop = "for (const cmd of todo) await tools.exec_command({cmd});"
     session = read(*script(1, loop, ran("a", 0), ran("b", 2, cwd="file:///my%20app")))

@@ -245,9 +245,9 @@ class Calls:
             return
         self.out.place(call, _folder(as_text(event.get("cwd"))) or call.inputs.get("cwd", ""))
         text, code = as_text(event.get("aggregated_output")), as_exit_code(event.get("exit_code"))
-        if declined:
+        if declined and not results.is_breakdown(text):
             outcomes.refuse(call, text)
-        elif code is not None:
+        elif code is not None and not declined:  # a breakdown is told by the result that follows
             self._settle(call, Result(text, code))
 
     def patched(self, event: dict[str, Any]) -> None:

@@ -80,6 +80,11 @@ def is_refusal(text: str) -> bool:
     return bool(re.match(_BLOCKED, text) or re.match(_REFUSED, text))
 
 
+def is_breakdown(text: str) -> bool:
+    """Whether the tool itself gave out, as at a timeout. An event calls that `declined` too."""
+    return re.match(_BROKEN, text) is not None and not is_refusal(text)
+
+
 def is_abort(text: str) -> bool:
     return re.match(_ABORTED, text) is not None
 
