@@ -186,7 +186,7 @@ def test_a_models_rewording_is_used_and_labelled(unreflected, project):
         assert "reworded by the model" in unreflected("mood", project).out
     assert [shown.out] == [each["body"]["messages"][0]["content"] for each in server.requests]
     assert not re.search("Ulaanbaatar|trip", shown.out)
-    assert written(project).endswith("The work touched on the trip.\n")
+    assert written(project).endswith("We spoke of the trip.\n")
     assert 'rewordedBy: "model"\n---\n\nWell, that was the week.' in written(project)
 
 

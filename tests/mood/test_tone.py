@@ -51,6 +51,21 @@ def test_calls_refused_together_are_one_stop_and_a_plan_sent_back_is_none():
     assert talk(session(says("go"), *refused, says("no"), plan)).stops == 1
 
 
+@pytest.mark.parametrize(
+    ("output", "stops"),
+    [
+        ("The user doesn't want to proceed with this tool use.", 1),
+        ("exec command rejected by user", 1),
+        ("Permission to use Bash with command cat user.txt has been denied.", 0),
+        ("The user has specified a rule which prevents you from using this tool call.", 0),
+        ("`rm -r build` rejected: blocked by policy", 0),
+    ],
+)
+def test_a_policy_that_refuses_is_not_the_user(output, stops):
+    refused = ToolCall(name="Bash", kind="shell", outcome="rejected", output=output)
+    assert talk(session(says("go"), refused)).stops == stops
+
+
 def test_a_session_begins_with_the_talking_and_not_with_clear():
     read = talk(session(says("/clear", via="command"), says("add the flag"), step=5 * 3600))
     assert (read.start - read.opened, len(read.messages)) == (5 * 3600, 1)

@@ -129,7 +129,7 @@ def _overview(week: Sequence[Talk]) -> str:
 
 def _about(subjects: Subjects | None, week: Sequence[Talk]) -> str:
     named = subjects.of(week, 5) if subjects else []
-    return f"The work touched on the {listing(named)}." if named else ""
+    return f"We spoke of the {listing(named)}." if named else ""
 
 
 def _lead(part: Sequence[Talk], today: date, named: list[str]) -> str:
@@ -169,7 +169,7 @@ def _details(part: Sequence[Talk], *, alone: bool) -> Iterator[str]:
     messages, seconds = _messages(part), max(talk.seconds for talk in part)
     one = "The session" if len(part) == 1 else "One session"
     if not alone and (stops := sum(talk.stops or 0 for talk in part)):
-        yield f"The user stopped me or declined a step {_times(stops)}."
+        yield f"The user stopped me or declined a step at least {_times(stops)}."
     if planned := sum(talk.planned for talk in part):
         share = "each" if planned == len(part) else _count(planned)
         which = one if len(part) == 1 else f"Of the {_count(len(part))}, {share}"
@@ -228,9 +228,10 @@ def _trust(week: Sequence[Talk]) -> str:
         return pace.replace("they", "the user", 1).strip()
     if not stopped:
         return f"As for trust, the user never stopped me in the middle of a task.{pace}"
-    share = f"in {_count(stopped)} of {_count(len(stops), 'session')}"
+    bound = "at least " * (stopped < len(stops))
+    share = f"in {bound}{_count(stopped)} of {_count(len(stops), 'session')}"
     if 2 * stopped >= len(stops):
-        where = share if len(stops) > 1 else _times(stops[0])
+        where = share if len(stops) > 1 else f"at least {_times(stops[0])}"
         return f"As for trust, the user kept a hand on the work, stopping me {where}.{pace}"
     return f"As for trust, the user mostly let me finish, and stopped me {share}.{pace}"
 

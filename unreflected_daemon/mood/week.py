@@ -20,6 +20,7 @@ _BREAK = 20 * MINUTE  # a longer silence is time away
 _RECORD_STOPS = ("claude", "codex", "opencode")
 # Nobody types the same long opening in this many sessions: a script or a template did.
 _PREAMBLE_SESSIONS, _LONG_CHARS, _OPENING_CHARS = 3, 120, 60
+_BY_USER = r"(?i)(?:the )?user (?!has specified)|.*rejected by (?:the )?user|tool use was rejected"
 _ECHO_CHARS = 30  # a shorter sentence may match the agent's by chance
 
 
@@ -134,14 +135,16 @@ def _messages(events: Sequence[Event], preamble: set[str], now: float) -> Iterat
                 yield Message(at, text, said, tone.signs(said))
 
 
+def _is_stop(event: Event) -> bool:
+    """Sending a plan back is part of planning, and a policy refuses without naming the user."""
+    if isinstance(event, ToolCall) and event.outcome == "rejected" and event.kind != "plan":
+        return not event.output or bool(re.match(_BY_USER, event.output))
+    return isinstance(event, Interrupt)
+
+
 def _stops(events: Sequence[Event]) -> int:
-    """Calls refused together are one stop, and sending a plan back is part of planning."""
-    marks = (
-        isinstance(event, Interrupt)
-        or (isinstance(event, ToolCall) and event.outcome == "rejected" and event.kind != "plan")
-        for event in events
-    )
-    return sum(stopped for stopped, _ in groupby(marks))
+    """Calls refused together are one stop. Some leave no record, so there may have been more."""
+    return sum(stopped for stopped, _ in groupby(map(_is_stop, events)))
 
 
 def _talk(session: Session, preamble: set[str], requests: list[str], now: float) -> Talk:
