@@ -324,7 +324,7 @@ def test_a_file_of_an_earlier_release_needs_no_copy(unreflected, project):
     [
         ("thanked me", "sounded frustrated", "a feeling"),
         (
-            "we met",
+            "we began",
             "we rebuilt " + " ".join(f"ledger{c}" for c in "abcdfghijklmnopqrtuvw"),
             "strays",
         ),

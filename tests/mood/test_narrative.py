@@ -70,6 +70,13 @@ def test_trust_goes_by_interruptions_however_many_calls_there_are(stopped, said)
     assert said in tell(*map(work, range(4)))
 
 
+def test_a_resumed_session_is_dated_only_by_its_beginning():
+    told = tell(conversation("add the flag", "thank you", step=30 * 3600))
+    (dated,) = re.findall(r"On \w+day[^.]*", told)
+    assert "we began one session" in dated
+    assert re.search(r"In the \w+day \w+ session the user thanked me", told)
+
+
 def test_trust_is_not_claimed_where_interruptions_are_not_recorded():
     assert not re.search("trust|stopped|interrupt", tell(conversation(*PLAIN, agent="madz")))
 

@@ -1,4 +1,7 @@
-"""The plain narrative. Each sentence states one thing that was counted, so none can contradict."""
+"""The plain narrative. Each sentence states one thing that was counted, so none can contradict.
+
+A session may be resumed days later, so a day is only ever named as the one on which it began.
+"""
 
 from __future__ import annotations
 
@@ -120,10 +123,10 @@ def _messages(talks: Sequence[Talk]) -> list[Message]:
 def _overview(week: Sequence[Talk]) -> str:
     days = len(set(map(_day, week)))
     part, count = Counter(map(_part_of_day, week)).most_common(1)[0]
-    when = f", {'always' if count == len(week) else 'mostly'} starting in the {part}"
+    when = f", {'always' if count == len(week) else 'mostly'} in the {part}"
     return (
-        f"Over the past week the user and I met {_times(len(week))}, on {_count(days, 'day')}"
-        f"{when if 2 * count > len(week) else ''}."
+        f"Over the past week the user and I began {_count(len(week), 'session')},"
+        f" on {_count(days, 'day')}{when if 2 * count > len(week) else ''}."
     )
 
 
@@ -135,9 +138,9 @@ def _about(subjects: Subjects | None, week: Sequence[Talk]) -> str:
 def _lead(part: Sequence[Talk], today: date, named: list[str]) -> str:
     day, first, last = weekday(part[0].start), _part_of_day(part[0]), _part_of_day(part[-1])
     day = f"the previous {day}" if (today - _day(part[0])).days >= 7 else day
-    met = f"we met {_times(len(part))}"
+    met = f"we began {_count(len(part), 'session')}"
     if first != last:
-        met = f"On {day} {met}, first in the {first} and last in the {last}"
+        met = f"On {day} {met}, the first in the {first} and the last in the {last}"
     elif first == _PARTS[5]:
         met = f"In the {first} of {day} {met}"
     else:
@@ -155,13 +158,14 @@ def _feeling(part: Sequence[Talk]) -> str:
         for sign, count in counts.items()
         if sign in strongest
     ]
-    return f"That {_when(part)} the user {listing(told)}." if told else ""
+    return f"In {_name(part)} the user {listing(told)}." if told else ""
 
 
-def _when(part: Sequence[Talk]) -> str:
-    """Tells a part from the others of its day: `Monday morning`."""
+def _name(part: Sequence[Talk]) -> str:
+    """Tells a part from the others of its day: `the Monday morning sessions`."""
     day, first, last = weekday(part[0].start), _part_of_day(part[0]), _part_of_day(part[-1])
-    return f"{day} {first}" if first == last != _PARTS[5] else day
+    when = day if first != last else f"early {day}" if first == _PARTS[5] else f"{day} {first}"
+    return f"the {when} session{'s' if len(part) > 1 else ''}"
 
 
 def _details(part: Sequence[Talk], *, alone: bool) -> Iterator[str]:
@@ -178,7 +182,7 @@ def _details(part: Sequence[Talk], *, alone: bool) -> Iterator[str]:
         yield f"{one} was a real back-and-forth, over many messages."
     if seconds >= MINUTE:
         which = one if len(part) == 1 else "The longest session"
-        yield f"{which} held {_span(seconds)} of active work."
+        yield f"{which} held {_span(seconds)} of active work in all."
     asked = sum("?" in each.said or "？" in each.said for each in messages)
     if asked > 1 and 3 * asked >= len(messages):
         yield "The user often asked questions along the way."
@@ -186,14 +190,14 @@ def _details(part: Sequence[Talk], *, alone: bool) -> Iterator[str]:
 
 def _asides(part: Sequence[Talk], earlier: Sequence[Talk]) -> Iterator[str]:
     """True but slight, for a week that would otherwise fall short of its length."""
-    name = f"the {_when(part)} session{'s' if len(part) > 1 else ''}"
+    name = _name(part)
     if earlier and (days := (_day(part[0]) - _day(earlier[-1])).days) > 1:
         yield f"Before {name}, {_count(days - 1, 'day')} had passed without a new one."
     if max(len(talk.messages) for talk in part) < _ENOUGH:
         each = "each of " if len(part) > 1 else ""
         yield f"The user sent no more than a few messages in {each}{name}."
     if all(talk.stops == 0 for talk in part):
-        yield f"Nothing that I began in {name} was interrupted."
+        yield f"No task was stopped midway in {name}."
     if not any(message.signs for message in _messages(part)):
         yield f"I could draw no particular mood from the wording of {name}."
 
