@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.agents.test_setup import snapshot
 from tests.helpers import write
 from unreflected_daemon.agents.greeting import GREETINGS
 from unreflected_daemon.agents.registry import AGENTS
@@ -49,24 +50,19 @@ def test_removal_leaves_the_settings_as_they_were(unreflected, home, own, plain_
     assert path.read_text() == own
 
 
-def _files(home):
-    found = (path for path in home.rglob("*") if path.is_file() and ".local" not in path.parts)
-    return {path: path.read_bytes() for path in found}
-
-
 @pytest.mark.parametrize("agent", FILES)
 def test_it_can_be_removed_alone(unreflected, home, agent):
-    before = _files(home)
+    before = snapshot(home)
     unreflected("setup", agent)
-    plain = _files(home)
+    plain = snapshot(home)
     unreflected("setup", agent, "--recall")
-    assert _files(home) != plain
+    assert snapshot(home) != plain
     out = unreflected("setup", agent, "--recall", "--remove").out
     assert "start hook" not in out and "Removed the recall hook from" in out
-    assert _files(home) == plain
+    assert snapshot(home) == plain
     assert "Nothing to remove" in unreflected("setup", agent, "--recall", "--remove").out
     unreflected("setup", agent, "--remove")
-    assert _files(home) == before
+    assert snapshot(home) == before
 
 
 def test_a_part_that_was_deleted_is_noticed_and_put_back(unreflected, home):

@@ -6,7 +6,7 @@ import functools
 import operator
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from unreflected_daemon.agents import content
@@ -40,16 +40,16 @@ class Wish(NamedTuple):
     remove: bool = False
     recall: bool = False  # without it, a recall hook is kept up to date but never added
 
-    def covers(self, label: str) -> bool:
-        """A removal that names the recall hook leaves all else."""
-        return label == RECALL or not (self.remove and self.recall)
-
 
 def plan_setup(agent: Agent, receipt: Receipt, wish: Wish) -> list[Step]:
     remove = wish.remove
-    hooks = list(_hooks(agent, receipt, wish))
-    if any(step.label == RECALL and step.action in ("unchanged", "update") for step in hooks):
-        hooks = list(_hooks(agent, receipt, wish._replace(recall=True)))  # it needs all its parts
+    if remove and wish.recall:  # a removal that names the recall hook leaves all else
+        parts = (hook for hook in agent.LAYOUT.hooks if hook.recall)
+        return [*_hooks(agent, parts, receipt, wish), *_recall_plugin(agent, wish)]
+    hooks = list(_hooks(agent, agent.LAYOUT.hooks, receipt, wish))
+    has_recall = any(s.label == RECALL and s.action in ("unchanged", "update") for s in hooks)
+    if has_recall and not wish.recall:  # it needs all its parts
+        hooks = list(_hooks(agent, agent.LAYOUT.hooks, receipt, Wish(recall=True)))
     steps = [*_skills(agent, remove), *hooks]
     for templates in agent.LAYOUT.plugins:
         plugin = [
@@ -58,9 +58,7 @@ def plan_setup(agent: Agent, receipt: Receipt, wish: Wish) -> list[Step]:
         ]
         # The files only work together, so one that is the user's holds back the others.
         steps += [step for step in plugin if step.action in ("keep", "skip")] or plugin
-    if recall := agent.LAYOUT.recall_plugin:
-        steps.append(_recall_plugin(agent, _place(agent, recall[0]), recall[1], wish))
-    return [step for step in steps if wish.covers(step.label)]
+    return [*steps, *_recall_plugin(agent, wish)]
 
 
 def _place(agent: Agent, path: str) -> str:
@@ -117,19 +115,23 @@ def _file(label: str, path: str, wanted: str | None) -> Step:
     return Step("update", label, path, data=wanted.encode())
 
 
-def _recall_plugin(agent: Agent, path: str, template: str, wish: Wish) -> Step:
+def _recall_plugin(agent: Agent, wish: Wish) -> list[Step]:
+    if not agent.LAYOUT.recall_plugin:
+        return []
+    file, template = agent.LAYOUT.recall_plugin
+    path = _place(agent, file)
     is_wanted = not wish.remove and (wish.recall or os.path.lexists(path))
     text = content.plugin(template, agent.NAME, recall=True) if is_wanted else None
-    return _file(RECALL, path, text)
+    return [_file(RECALL, path, text)]
 
 
-def _hooks(agent: Agent, receipt: Receipt, wish: Wish) -> Iterator[Step]:
+def _hooks(
+    agent: Agent, hooks: Iterable[SettingsHook], receipt: Receipt, wish: Wish
+) -> Iterator[Step]:
     """Each step starts from what the steps before it leave in its file."""
     left: dict[str, bytes | None] = {}
-    for hook in agent.LAYOUT.hooks:
+    for hook in hooks:
         path, label = _place(agent, hook.file), RECALL if hook.recall else HOOK
-        if not wish.covers(label):
-            continue
         step = Step("absent", label, path)
         try:
             if path not in left:
