@@ -138,15 +138,15 @@ def _about(subjects: Subjects | None, week: Sequence[Talk]) -> str:
 def _lead(part: Sequence[Talk], today: date, named: list[str]) -> str:
     day, first, last = weekday(part[0].start), _part_of_day(part[0]), _part_of_day(part[-1])
     day = f"the previous {day}" if (today - _day(part[0])).days >= 7 else day
-    met = f"we began {_count(len(part), 'session')}"
+    lead = f"we began {_count(len(part), 'session')}"
     if first != last:
-        met = f"On {day} {met}, the first in the {first} and the last in the {last}"
+        lead = f"On {day} {lead}, the first in the {first} and the last in the {last}"
     elif first == _PARTS[5]:
-        met = f"In the {first} of {day} {met}"
+        lead = f"In the {first} of {day} {lead}"
     else:
-        met = f"On {day} {first} {met}"
-    met = met.replace("in the night", "at night")
-    return f"{met}, with mention of the {listing(named)}." if named else f"{met}."
+        lead = f"On {day} {first} {lead}"
+    lead = lead.replace("in the night", "at night")
+    return f"{lead}, with mention of the {listing(named)}." if named else f"{lead}."
 
 
 def _feeling(part: Sequence[Talk]) -> str:

@@ -136,7 +136,7 @@ def _messages(events: Sequence[Event], preamble: set[str], now: float) -> Iterat
 
 
 def _is_stop(event: Event) -> bool:
-    """Sending a plan back is part of planning, and a policy refuses without naming the user."""
+    """Sending a plan back is part of planning, and a policy's refusal is not the user's."""
     if isinstance(event, ToolCall) and event.outcome == "rejected" and event.kind != "plan":
         return not event.output or bool(re.match(_BY_USER, event.output))
     return isinstance(event, Interrupt)
