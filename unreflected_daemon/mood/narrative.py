@@ -24,6 +24,7 @@ _LONGEST_SENTENCE = 45  # words
 _AIM_WORDS = 300  # with fewer than this, one more detail is added while there is one
 _MOST_PARTS = 6  # a week with more mornings, afternoons and evenings is told by the day
 _ENOUGH = 4  # messages, before anything is said of their length or pace
+_BRIEF = 30  # words of a message
 _QUICK = 8 * MINUTE  # between messages: the person is sitting there, reading along
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _PARTS = {5: "small hours", 12: "morning", 18: "afternoon", 22: "evening", 24: "night"}  # by end
@@ -210,10 +211,11 @@ def _manner(week: Sequence[Talk]) -> Iterator[str]:
     if language != "English":
         yield f"The user wrote mostly in {language}, whose tone this account cannot judge."
         return
-    length = median(len(each.text.split()) for each in messages)
-    if len(messages) >= _ENOUGH:
-        style = "brief" if length <= 10 else "a sentence or two" if length <= 35 else "detailed"
-        yield f"The user's messages were typically {style}, around {_count(round(length), 'word')}."
+    brief = sum(len(each.text.split()) <= _BRIEF for each in messages)
+    detailed = sum(len(each.said.split()) > _BRIEF for each in messages)
+    if len(messages) >= _ENOUGH and 3 * max(brief, detailed) >= 2 * len(messages):
+        style = "kept to a sentence or two" if brief > detailed else "went into detail"
+        yield f"Most of the user's messages {style}."
     if not any(each.signs for each in messages):
         yield "How the user felt is more than I can tell from their wording."
 
@@ -236,8 +238,8 @@ def _trust(week: Sequence[Talk]) -> str:
     share = f"in {bound}{_count(stopped)} of {_count(len(stops), 'session')}"
     if 2 * stopped >= len(stops):
         where = share if len(stops) > 1 else f"at least {_times(stops[0])}"
-        return f"As for trust, the user kept a hand on the work, stopping me {where}.{pace}"
-    return f"As for trust, the user mostly let me finish, and stopped me {share}.{pace}"
+        return f"As for trust, the user kept a hand on the work, intervening {where}.{pace}"
+    return f"As for trust, the user mostly let me finish, and intervened {share}.{pace}"
 
 
 def _wish(week: Sequence[Talk]) -> str:
