@@ -36,6 +36,12 @@ def test_a_message_comes_with_what_provoked_it():
     ]
 
 
+def test_a_policys_refusal_is_not_told_as_the_users():
+    refused = runs("git push", outcome="rejected")
+    refused.by_policy = True
+    assert "STOPPED" not in "".join(told(says("ship it"), refused, says("try again")))
+
+
 def test_a_paste_is_cut_in_its_middle_and_told_once():
     text = f"look at this {'line of a log ' * 500} and mend it"
     first, second = told(says(text), says(text))

@@ -45,25 +45,16 @@ def test_neither_an_echo_of_the_agent_nor_a_subagents_prompt_is_the_persons():
     assert (message.said, message.signs) == ("Is it?", set())
 
 
-def test_calls_refused_together_are_one_stop_and_a_plan_sent_back_is_none():
+def test_calls_refused_together_are_one_stop_and_a_plan_only_with_a_reason():
     plan = ToolCall(name="ExitPlanMode", kind="plan", outcome="rejected")
     refused = [runs("a", outcome="rejected"), runs("b", outcome="rejected"), Interrupt()]
     assert talk(session(says("go"), *refused, says("no"), plan)).stops == 1
+    assert talk(session(says("go"), plan, says("leave the API", via="rejection"))).stops == 1
 
 
-@pytest.mark.parametrize(
-    ("output", "stops"),
-    [
-        ("The user doesn't want to proceed with this tool use.", 1),
-        ("exec command rejected by user", 1),
-        ("Permission to use Bash with command cat user.txt has been denied.", 0),
-        ("The user has specified a rule which prevents you from using this tool call.", 0),
-        ("`rm -r build` rejected: blocked by policy", 0),
-    ],
-)
-def test_a_policy_that_refuses_is_not_the_user(output, stops):
-    refused = ToolCall(name="Bash", kind="shell", outcome="rejected", output=output)
-    assert talk(session(says("go"), refused)).stops == stops
+def test_a_policy_that_refuses_is_not_the_user():
+    refused = ToolCall(name="Bash", kind="shell", outcome="rejected", by_policy=True)
+    assert talk(session(says("go"), refused)).stops == 0
 
 
 def test_a_session_begins_with_the_talking_and_not_with_clear():

@@ -85,6 +85,7 @@ def test_a_rejection_carries_its_reason_and_is_not_also_an_interrupt():
         .save()
     )
     assert [call.outcome for call in session.calls] == ["rejected", "rejected", "cancelled"]
+    assert [call.refused_by_user for call in session.calls] == [True, False, False]
     assert session.events[2].text == "keep it" and session.events[2].via == "rejection"
     assert [event.line for event in session.events if type(event) is Interrupt] == [11]
 

@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.helpers import write
 from tests.sessions.transcripts import PROJECT, Transcript, history, only, outcomes, sessions, typed
 from unreflected_daemon.sessions.model import Interrupt
@@ -117,3 +119,17 @@ def test_a_lost_worktree_is_placed_by_its_repository_address(home):
     rollout("main", WORK, cwd=str(project.parent), git=git)
     rollout("lost", WORK, day=2, cwd="/gone/feature", git=git)
     assert [summary.id for summary in history(project.parent).summaries] == ["lost", "main"]
+
+
+@pytest.mark.parametrize(
+    ("output", "by_policy"),
+    [
+        ("exec command rejected by user", False),
+        ("`rm -r build` rejected: blocked by policy", True),
+        ("approval policy is Never; reject command", True),
+    ],
+)
+def test_a_refusal_says_whose_it_was(output, by_policy):
+    records = [*WORK, *call(2, "exec_command", {"cmd": "rm -r build"}, output)]
+    refused = only(rollout("a", records)).calls[-1]
+    assert (refused.outcome, refused.by_policy) == ("rejected", by_policy)

@@ -111,3 +111,12 @@ def test_a_slash_commands_template_and_the_persons_own_command(home):
         ("shell", "ls /mine"),
     ]
     assert session.calls == []
+
+
+def test_a_refusal_says_whose_it_was():
+    errors = [{"type": "permission.rejected", "message": m} for m in ("no", "Permission denied: x")]
+    content = [shell("git push", status="error", error=error) for error in errors]
+    with closing(connect()) as db:
+        db.executescript(SCHEMA)
+        add(db, [("user", {"text": "ship"}), ("assistant", {"content": content})])
+    assert [call.refused_by_user for call in sessions()[0].calls] == [True, False]

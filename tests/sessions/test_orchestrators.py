@@ -1,6 +1,8 @@
+from datetime import timedelta
+
 import pytest
 
-from tests.sessions.transcripts import Transcript, sessions, typed
+from tests.sessions.transcripts import Transcript, only, sessions, typed
 
 PREAMBLE = "You are a worker in a team. Never push, and always report to your lead.\n" * 5
 TASKS = ["Add a flag", "Add an export", "Mend the login"]
@@ -51,3 +53,37 @@ def test_what_a_person_repeats_stays_theirs(requests):
 def test_sessions_started_together_with_one_order(order, minutes_apart, count, automated):
     found = said(map(order.format, range(count)), minutes_apart / 1440)
     assert [each.automated for each in found] == [automated] * count
+
+
+MAIL = "Read the mailbox of the team, where worker {} has left a message, and decide."
+
+
+def after_work(*texts, seconds_apart):
+    transcript = Transcript().works("Start a team")
+    for text in texts:
+        transcript.clock += timedelta(seconds=seconds_apart - 10)
+        transcript.says(text)
+    return [prompt.text for prompt in only(transcript.save()).prompts[1:]]
+
+
+def test_a_volley_of_orders_in_a_live_session_is_not_the_persons():
+    mails = [MAIL.format(number) for number in range(4)]
+    assert after_work(*mails[:2], "stop", *mails[2:], seconds_apart=4) == ["stop"]
+    assert after_work(*mails, seconds_apart=8) == mails
+    assert after_work(*mails[:2], seconds_apart=1) == mails[:2]
+    assert after_work(*mails[:1] * 3, seconds_apart=1) == mails[:1] * 3
+
+
+def test_a_line_that_a_program_signs_is_not_the_persons():
+    pasted = "The build stops at once, and all that it prints is this: [ERR_NO_MODULE]"
+    assert after_work(f"{MAIL} [TEAM_NOTICE]", pasted, seconds_apart=60) == [pasted]
+
+
+@pytest.mark.parametrize("queued", [False, True])
+@pytest.mark.parametrize(("again", "automated"), [("Carry on.", True), ("Why that?", False)])
+def test_a_headless_run_resumed_with_its_own_order_stays_automated(again, automated, queued):
+    transcript = Transcript(entrypoint="sdk-cli").works("Carry on.")
+    if queued:
+        transcript.add("queue-operation", operation="enqueue", content=again)
+    found = only(transcript.says(again).replies().save())
+    assert (found.automated, len(found.prompts)) == (automated, int(not automated))

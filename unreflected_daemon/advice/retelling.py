@@ -79,7 +79,7 @@ def _turn(timeline: Timeline, start: int, end: int) -> Iterator[str]:
     if replies := [event for event in own if type(event) is Reply]:
         words = " ".join(timeline.local(replies[-1].text).split())
         yield f"  agent: {'…' * (size(words) > _LAST_WORDS)}{_ending(words, _LAST_WORDS)}"
-    refused = [call for _, call in calls if call.outcome == "rejected"]
+    refused = [call for _, call in calls if call.refused_by_user]
     if refused or any(type(event) is Interrupt for event in own):
         last = (refused or [call for _, call in calls])[-1:]
         at = "".join(f" at {c.name} {_brief(timeline.local(c.target))}" for c in last)

@@ -118,7 +118,7 @@ def _stops_the_agent(timeline: Timeline, position: int, prompt: Prompt) -> bool:
     return (
         prompt.via == "rejection"
         or type(before) is Interrupt
-        or (type(before) is ToolCall and before.outcome == "rejected")
+        or (type(before) is ToolCall and before.refused_by_user)
         or (position > 0 and type(after) is Reply and _CONCEDES.match(after.text) is not None)
     )
 

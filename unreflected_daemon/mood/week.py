@@ -20,7 +20,6 @@ _BREAK = 20 * MINUTE  # a longer silence is time away
 _RECORD_STOPS = ("claude", "codex", "opencode")
 # Nobody types the same long opening in this many sessions: a script or a template did.
 _PREAMBLE_SESSIONS, _LONG_CHARS, _OPENING_CHARS = 3, 120, 60
-_BY_USER = r"(?i)(?:the )?user (?!has specified)|.*rejected by (?:the )?user|tool use was rejected"
 _ECHO_CHARS = 30  # a shorter sentence may match the agent's by chance
 
 
@@ -136,10 +135,10 @@ def _messages(events: Sequence[Event], preamble: set[str], now: float) -> Iterat
 
 
 def _is_stop(event: Event) -> bool:
-    """Sending a plan back is part of planning, and a policy's refusal is not the user's."""
-    if isinstance(event, ToolCall) and event.outcome == "rejected" and event.kind != "plan":
-        return not event.output or bool(re.match(_BY_USER, event.output))
-    return isinstance(event, Interrupt)
+    """A plan is also refused to start on it afresh, so that counts only with a reason."""
+    if isinstance(event, ToolCall):
+        return event.refused_by_user and event.kind != "plan"
+    return event.via == "rejection" if isinstance(event, Prompt) else isinstance(event, Interrupt)
 
 
 def _stops(events: Sequence[Event]) -> int:

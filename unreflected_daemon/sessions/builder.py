@@ -10,7 +10,7 @@ from zlib import crc32
 
 import msgspec
 
-from unreflected_daemon.sessions import blindness, digest, excerpt, tools
+from unreflected_daemon.sessions import blindness, digest, excerpt, orchestrators, tools
 from unreflected_daemon.sessions.digest import USAGE_WIDTH, Body, Digest, Head, NotUnderstoodError
 from unreflected_daemon.sessions.model import (
     Agent,
@@ -29,6 +29,7 @@ REPLY_OPENING, REPLY_ENDING = 400, 600
 # Beyond twice this many events the oldest are packed away, so memory does not follow file size.
 _BATCH = 1000
 _VERSION_LIMIT = 40
+_LATEST = 50  # events, among which a volley of orders is looked for
 _MOST_MARKS, _MOST_TOKENS = 10_000, 2**40
 _PRIMITIVE_FILE = (
     r"skills/(?:\.system/)?([\w.:-]+)/SKILL\.md|\.(?:claude|cursor)/rules/([\w./-]+)\.mdc?"
@@ -57,6 +58,7 @@ class Builder:
         self._marks = array("Q")
         self._seen: set[int] = set()  # the marks of the latest events
         self._used: set[int] = set()  # checksums, for a hook's command may hold a secret
+        self._order = ""  # the form of the last volley
         self._waiting: dict[str, list[ToolCall]] = {}
         self._usage = array("q")
         self._replies: dict[str, tuple[int, list[ToolCall]]] = {}
@@ -126,12 +128,28 @@ class Builder:
         event = Prompt(
             text=excerpt.opening(self.without_hints(text).strip(), PROMPT_LIMIT), via=via
         )
+        is_message = via in ("typed", "queued")
+        if is_message and self._is_an_order(event.text):
+            self.request(event.text)
+            return None
         if not event.text or not self._add(event, event.text):
             return None
-        if via in ("typed", "queued"):
+        if is_message and (volley := orchestrators.volley(self._events[-_LATEST:])):
+            self._order = orchestrators.form(event.text)
+            for each in volley:
+                self.withdraw(each)
+            return None
+        if is_message:
             self.asked = True
             self.head.task = self.head.task or event.text
         return event
+
+    def _is_an_order(self, text: str) -> bool:
+        is_known = bool(self._order) and orchestrators.form(text) == self._order
+        return is_known or orchestrators.is_signed(text)
+
+    def repeats_request(self, text: str) -> bool:
+        return excerpt.opening(text.strip(), PROMPT_LIMIT) == self.head.task
 
     def withdraw(self, prompt: Prompt) -> None:
         """Take back a prompt that the person took back before it was sent."""
@@ -164,7 +182,7 @@ class Builder:
             return
         for event in reversed(self._events):
             if type(event) is ToolCall:
-                if event.outcome == "rejected":
+                if event.refused_by_user:
                     return
             elif type(event) is Interrupt:
                 return

@@ -18,7 +18,7 @@ from unreflected_daemon.sessions.store import GONE, SourceState, Update
 from unreflected_daemon.support.errors import Notice, cause
 
 # Raise this when a reader improves: sources that still exist are then read again.
-READER_VERSION = 5
+READER_VERSION = 6
 _PASSING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_CANTOPEN)
 
 Repository = Callable[[str], str | None]

@@ -66,6 +66,7 @@ class ToolCall(Item, tag="call", kw_only=True):
     # asked to leave the sandbox; `range` is a partial read's offset and limit, as in "120+80".
     inputs: dict[str, str] = {}
     outcome: Outcome = "ok"
+    by_policy: bool = False  # it was `rejected` by a rule or a sandbox, and not by the person
     exit_code: int | None = None
     # Whole lines of the result, in order: generous for a failure, a few for a successful command.
     output: str = ""
@@ -80,6 +81,10 @@ class ToolCall(Item, tag="call", kw_only=True):
     @property
     def failed(self) -> bool:
         return self.outcome in ("failed", "masked")
+
+    @property
+    def refused_by_user(self) -> bool:
+        return self.outcome == "rejected" and not self.by_policy
 
 
 class Interrupt(Item, tag="interrupt", kw_only=True):

@@ -3,15 +3,39 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from unreflected_daemon.sessions.digest import Head
+from unreflected_daemon.sessions.model import Event, Prompt
 
 _FEWEST = 3  # sessions: a person may well send one request again
 _PREAMBLE = 300  # characters, which nobody types anew before each request
 _ORDER = 60  # characters of a request, from which equal ones are no coincidence
 _TOGETHER = 120  # seconds
+_VOLLEY = 15  # seconds, in which nobody writes three long messages
+_SIGNED = r".*\. \[[A-Z]+(?:_[A-Z]+)+\]"
+
+
+def form(text: str) -> str:
+    """An order without the numbers that a program fills in; empty if it is too short to tell."""
+    return re.sub(r"\d+", "", text[:_PREAMBLE]) if len(text) >= _ORDER else ""
+
+
+def is_signed(text: str) -> bool:
+    """A program that types into a live session ends its line with a tag, to know it again."""
+    return text.endswith("]") and len(text) >= _ORDER and re.fullmatch(_SIGNED, text) is not None
+
+
+def volley(events: Sequence[Event]) -> list[Prompt]:
+    """The last prompt and those just before it, if they differ only in their numbers."""
+    since = (events[-1].at or 0) - _VOLLEY
+    lately = takewhile(lambda event: event.at and event.at >= since, reversed(events))
+    prompts = [event for event in lately if type(event) is Prompt]
+    if len(prompts) < _FEWEST or not (order := form(prompts[0].text)):
+        return []
+    alike = [each for each in prompts if form(each.text) == order]
+    return alike if len({each.text for each in alike}) >= _FEWEST else []
 
 
 def _opening(tasks: list[str]) -> str:
@@ -36,8 +60,7 @@ def workers(heads: Iterable[Head]) -> set[str]:
     """The ids of sessions that were started together, with one order but for its numbers."""
     starts: dict[str, list[tuple[float, str]]] = {}
     for head in heads:
-        if head.started_at and len(head.task) >= _ORDER:
-            order = re.sub(r"\d+", "", head.task[:_PREAMBLE])
+        if head.started_at and (order := form(head.task)):
             starts.setdefault(order, []).append((head.started_at, head.id))
     found: set[str] = set()
     for same in map(sorted, starts.values()):

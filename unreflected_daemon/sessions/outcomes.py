@@ -159,7 +159,8 @@ def _found_nothing(shape: Shape, text: str) -> bool:
     )
 
 
-def refuse(call: ToolCall, text: str, *, cancelled: bool = False) -> None:
+def refuse(call: ToolCall, text: str, *, cancelled: bool = False, by_policy: bool = False) -> None:
     """Record that a call did not run, or did not run to its end."""
     call.outcome = "cancelled" if cancelled else "rejected"
+    call.by_policy = by_policy
     call.output = excerpt.opening(excerpt.plain(text), excerpt.SUCCESS_LIMIT)

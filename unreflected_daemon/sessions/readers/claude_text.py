@@ -96,7 +96,7 @@ def settle(builder: Builder, call: ToolCall, text: str, failed: bool | None) -> 
     if text.startswith(_CANCELLED) or (text.startswith(_REFUSED) and _STOPPED in text):
         outcomes.refuse(call, text, cancelled=True)
     elif text.startswith(_REFUSED) or (failed and not code and re.match(_DENIED, text)):
-        outcomes.refuse(call, text)
+        outcomes.refuse(call, text, by_policy=not text.startswith(_REFUSED))
         if (reason := re.search(_REASON, text)) and not reason[1].startswith(_NO_REASON):
             builder.prompt(reason[1], "rejection")
     else:

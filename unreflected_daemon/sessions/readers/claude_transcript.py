@@ -177,8 +177,14 @@ class _Transcript:
                 self.headless = True
                 out.request(text)
                 return
+        if self.is_sent_again(text):
+            return
         self.followed_up = True
         out.prompt(self.queue.rest_of(text))
+
+    def is_sent_again(self, text: str) -> bool:
+        """A scheduler resumes its session with the order that began it."""
+        return self.headless and self.out.repeats_request(text)
 
     def queued(self, line: int, record: Record) -> None:
         content = jsonl.loads(record.content)
@@ -195,7 +201,8 @@ class _Transcript:
     def enqueue(self, text: str) -> None:
         text = wording.without_asides(text)
         # A slash command gets a record of its own when it runs.
-        if not self.is_notice(text) and not re.match(r"/[\w:-]+(?:\s|$)", text):
+        is_command = re.match(r"/[\w:-]+(?:\s|$)", text)
+        if not (is_command or self.is_notice(text) or self.is_sent_again(text)):
             self.queue.add(text)
 
     def hook(self, line: int, record: Record, detail: Detail) -> None:

@@ -246,7 +246,7 @@ class Calls:
         self.out.place(call, _folder(as_text(event.get("cwd"))) or call.inputs.get("cwd", ""))
         text, code = as_text(event.get("aggregated_output")), as_exit_code(event.get("exit_code"))
         if declined and not results.is_breakdown(text):
-            outcomes.refuse(call, text)
+            results.refuse(call, text)
         elif code is not None and not declined:  # a breakdown is told by the result that follows
             self._settle(call, Result(text, code))
 
@@ -260,7 +260,7 @@ class Calls:
         self._timed(call)
         failed = event.get("status") == "failed" or event.get("success") is False
         if event.get("status") == "declined":
-            outcomes.refuse(call, as_text(event.get("stderr")))
+            results.refuse(call, as_text(event.get("stderr")))
         else:
             outcomes.settle(call, as_text(event.get("stderr")), failed)
 

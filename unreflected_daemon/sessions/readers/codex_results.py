@@ -17,10 +17,8 @@ _HEADER = (
 )
 _TRUNCATED = r"Warning: truncated output .*\nTotal output lines: .*\n\n"
 _ABORTED = r"(?:Wall time: .*\n)?aborted"
-_REFUSED = (
-    r"(?i)[^\n]{0,200}(?:rejected by (?:the )?user|rejected[:(] ?\"?blocked by policy)"
-    r"|approval policy is \w+; reject"
-)
+_BY_POLICY = r"(?i)[^\n]{0,200}rejected[:(] ?\"?blocked by policy|approval policy is \w+; reject"
+_REFUSED = rf"{_BY_POLICY}|[^\n]{{0,200}}rejected by (?:the )?user"
 _BLOCKED = r"(?s)(?:Command|Tool call) blocked by (\w+) hook: (.*)"
 _BROKEN = (
     r"apply_patch verification failed|(?:exec|write_stdin)\w* (?:failed|error)|unsupported call"
@@ -89,6 +87,10 @@ def is_abort(text: str) -> bool:
     return re.match(_ABORTED, text) is not None
 
 
+def refuse(call: ToolCall, text: str) -> None:
+    outcomes.refuse(call, text, by_policy=re.match(_BY_POLICY, text) is not None)
+
+
 def settle(out: Builder, call: ToolCall, result: Result, failed: bool | None = None) -> None:
     text = out.without_hints(result.text)
     call.exit_code = result.code
@@ -100,6 +102,6 @@ def settle(out: Builder, call: ToolCall, result: Result, failed: bool | None = N
         outcomes.settle(call, text, True)
         out.primitive("hook", blocked[1], blocked[2])
     elif re.match(_REFUSED, text):
-        outcomes.refuse(call, text)
+        refuse(call, text)
     else:
         outcomes.settle(call, text, True if re.match(_BROKEN, text) else failed)

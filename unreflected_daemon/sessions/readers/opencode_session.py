@@ -136,7 +136,7 @@ class Conversation:
     def _error(self, call: ToolCall, error: str) -> None:
         error = self.out.without_hints(error).removeprefix("Error: ")
         if error.startswith(REFUSED):
-            outcomes.refuse(call, error)
+            outcomes.refuse(call, error, by_policy=error.startswith(REFUSED[1]))
             self.out.prompt(error.partition(FEEDBACK)[2], "rejection")
         elif re.match(_ABORTED, error):
             outcomes.refuse(call, error, cancelled=True)
