@@ -104,6 +104,32 @@ def test_a_plan_that_was_handed_over_is_told_and_names_the_subject():
     assert re.search("gift vouchers.*from a plan", text)
 
 
+PLAN = {"task": "Implement the following plan:\n\n# Vouchers", "title": "Vouchers"}
+
+
+def test_plans_are_counted_as_a_least_for_one_in_a_file_is_not_seen():
+    text = tell(session(edits("a.py"), **PLAN), conversation("follow docs/plan.md", day=0.01))
+    assert "Of the two, at least one began from a plan" in text
+
+
+def test_handing_over_a_plan_counts_in_the_pace():
+    planned = (session(edits("a"), says(f"go {n}"), step=60, day=n, **PLAN) for n in range(4))
+    assert "stayed close by" in tell(*planned)
+
+
+@pytest.mark.parametrize(
+    ("lengths", "said"),
+    [
+        ((30, 30, 30, 30, 31, 31), ["kept to a sentence or two"]),
+        ((30, 30, 30, 31, 31, 31), []),
+        ((30, 30, 31, 31, 31, 31), ["went into detail"]),
+    ],
+)
+def test_a_manner_is_told_only_if_two_messages_in_three_show_it(lengths, said):
+    text = tell(conversation(*("and " * length for length in lengths)))
+    assert re.findall(r"Most of the user's messages ([^.]*)", text) == said
+
+
 def test_the_same_weekday_twice_is_told_apart():
     text = tell(conversation(*PLAIN, day=0.2), conversation(*PLAIN, day=7), now=START + 7.1 * 86400)
     assert text.index("On the previous Monday") < text.index("On Monday")

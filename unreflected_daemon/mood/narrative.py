@@ -172,20 +172,20 @@ def _name(part: Sequence[Talk]) -> str:
 def _details(part: Sequence[Talk], *, alone: bool) -> Iterator[str]:
     """The most telling first. If the part is `alone`, the closing says how the user steered."""
     messages, seconds = _messages(part), max(talk.seconds for talk in part)
-    one = "The session" if len(part) == 1 else "One session"
+    one = "The session" if len(part) == 1 else "At least one session"
     if not alone and (stops := sum(talk.stops or 0 for talk in part)):
         yield f"The user stopped me or declined a step at least {_times(stops)}."
-    if planned := sum(talk.planned for talk in part):
-        share = "each" if planned == len(part) else _count(planned)
+    if planned := sum(talk.planned for talk in part):  # a plan in a file is not seen
+        share = "each" if planned == len(part) else f"at least {_count(planned)}"
         which = one if len(part) == 1 else f"Of the {_count(len(part))}, {share}"
         yield f"{which} began from a plan that was already written."
     if max(len(talk.messages) for talk in part) >= 2 * _ENOUGH:
-        yield f"{one} was a real back-and-forth, over many messages."
+        yield f"{one} ran to many messages."
     if seconds >= MINUTE:
         which = one if len(part) == 1 else "The longest session"
         yield f"{which} held {_span(seconds)} of active work in all."
     asked = sum("?" in each.said or "？" in each.said for each in messages)
-    if asked > 1 and 3 * asked >= len(messages):
+    if asked > 1 and 2 * asked >= len(messages):
         yield "The user often asked questions along the way."
 
 
@@ -224,7 +224,7 @@ def _trust(week: Sequence[Talk]) -> str:
     """Interruptions say how closely the work was watched, and the pace how closely followed."""
     stops = [talk.stops for talk in week if talk.stops is not None]
     stopped = sum(map(bool, stops))
-    times = ([each.at for each in talk.messages if each.at] for talk in week)
+    times = ([t.start] * t.planned + [each.at for each in t.messages if each.at] for t in week)
     gaps = [later - earlier for each in times for earlier, later in pairwise(each)]
     pace = ""
     if len(gaps) >= _ENOUGH and (gap := median(gaps)):
