@@ -185,9 +185,9 @@ def test_of_a_long_write_up_the_rule_is_kept_in_whole_sentences():
 @pytest.mark.parametrize(
     ("heading", "count", "expected"),
     [
-        ("# Gift cards", 1, "Rebase before pushing (noted under: Gift cards)"),
-        ("## Gift cards", 9, "Rebase before pushing (noted under: Gift cards)"),
-        ("## 2026-03-01 Gift cards", 1, "Rebase before pushing (noted under: Gift cards)"),
+        ("# Gift cards", 1, "Rebase before pushing (learned during: Gift cards)"),
+        ("## Gift cards", 9, "Rebase before pushing (learned during: Gift cards)"),
+        ("## 2026-03-01 Gift cards", 1, "Rebase before pushing (learned during: Gift cards)"),
         ("## Gift cards", 1, "Gift cards: Rebase before pushing"),
         ("## Bad habits", 9, "Bad habits: Rebase before pushing"),
         ("# 2026-03-01, Sunday", 1, "Rebase before pushing"),
@@ -200,7 +200,7 @@ def test_an_occasion_is_no_scope(heading, count, expected):
 
 def test_a_title_gives_the_subject_that_a_lesson_lacks():
     assert texts("# Label printer\n## Lessons\n- Call `z()` twice\n- Label printers jam") == [
-        "Call `z()` twice (noted under: Label printer)",
+        "Call `z()` twice (learned during: Label printer)",
         "Label printers jam",
     ]
 
@@ -433,3 +433,71 @@ def test_one_word_decides_whether_a_heading_a_label_or_a_lead_in_makes_a_note(lo
 def test_three_items_after_a_long_paragraph_are_notes_of_their_own(items, notes):
     listed = "".join(f"- Hinge {n} squeaks at noon\n" for n in range(items))
     assert len(found(f"## Lessons\n### Doors\nThe door jammed. {LONG}.\n\n{listed}")) == notes
+
+
+def test_several_top_headings_each_head_an_entry():
+    entry = "# 2026-03-0{} - {}\nPattern:\n- It went wrong.\n\nPreventive rule:\n- {}\n\n"
+    rule = "Count the drawer twice, with a second person watching, and write both sums on the slip"
+    rule += " that goes into the safe."
+    log = entry.format(1, "Two counts", rule) + entry.format(2, "Closing", rule)
+    assert texts(log, "lessons.md") == [f"Two counts: {rule}", f"Closing: {rule}"]
+
+
+def test_the_date_before_an_item_dates_it_and_is_no_part_of_its_rule():
+    (note,) = found("## Lessons\n- 2026-03-01: Rebase before pushing", at=2e9)
+    assert note.text == "Rebase before pushing"
+    assert note.at == datetime(2026, 3, 1, tzinfo=UTC).timestamp()
+
+
+def test_each_headed_rule_of_a_write_up_is_a_lesson():
+    log = "# Slow till\n## Problem\nIt hung.\n## Solution\nAn index.\n## Prevention strategies\n"
+    log += "### Indexes\nIndex every foreign key.\n### Loads\nAlways test with a year of sales."
+    assert texts(log) == [
+        "Indexes: Index every foreign key.",
+        "Loads: Always test with a year of sales.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Learnings\n**Categories**: correction | insight | knowledge gap",
+        "# Lessons\n## Template for future lessons",
+        "## Lessons\n- **None:** No errors or failures of any tool came up in the last day.",
+        "## Lessons\n*The start of something very big.*",
+        "## Lessons\nEvery new module must include:\n```py\n# owner\n# date\n```",
+        f"{DIARY}## Key takeaways\n- The biggest gap is the loyalty card",
+        f"{DIARY}## Lessons\n- The till is now stable",
+        f"{DIARY}## Lessons\n- Uptime: Encountered slow replies at noon",
+        f"{DIARY}## Lessons\n- The second cable was loose",
+    ],
+)
+def test_boilerplate_and_the_state_of_one_day_are_no_lessons(text):
+    assert texts(text, "lessons.md" if text.startswith("# L") else "a.md") == []
+
+
+def test_a_takeaway_that_directs_is_a_lesson():
+    (note,) = found(f"{DIARY}## Key takeaways\n- Keep a spare roll by the till")
+    assert (note.means, note.text) == ("lesson", "Keep a spare roll by the till")
+
+
+@pytest.mark.parametrize(
+    ("status", "action", "means"),
+    [
+        ("pending", "Find out why the script is missing.", "open problem"),
+        ("pending", "When a job is added, check its path.", "gotcha"),
+        ("promoted", "Call the script by its full path.", "gotcha"),
+    ],
+)
+def test_a_pending_entry_is_an_open_problem_unless_it_states_a_rule(status, action, means):
+    entry = f"## [E-1]\nStatus: {status}\n### Summary\nThe job failed when it ran.\n"
+    (note,) = found(f"{entry}### Suggested Action\n{action}")
+    assert (note.means, note.text.startswith("The job failed")) == (means, True)
+
+
+@pytest.mark.parametrize(
+    ("heading", "lead"),
+    [("Till swap (7:05 PM, Pacific)", "Till swap"), ("Arrays and +", "Arrays and +")],
+)
+def test_a_heading_is_not_torn(heading, lead):
+    assert texts(f"## {heading}\n- Lesson: Rebase first") == [f"{lead}: Rebase first"]

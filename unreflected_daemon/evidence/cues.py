@@ -6,7 +6,8 @@ import functools
 import re
 from typing import Literal
 
-NoteKind = Literal["lesson", "gotcha", "decision", "problem"]
+# An `insight` is a lesson only if it directs: such a heading more often sums up the day.
+NoteKind = Literal["lesson", "insight", "gotcha", "decision", "problem"]
 # The parts of a write-up. A `detail` belongs to the lesson and is not needed to follow it; an
 # `aside` is no part of any lesson.
 Role = Literal["rule", "fix", "gist", "cause", "story", "detail", "aside"]
@@ -33,14 +34,16 @@ _TITLES: dict[NoteKind, str] = {
         r"|trampas?|armadilhas?|踩坑|注意点|ハマり"
     ),
     "lesson": (
-        r"lessons?|learn(?:ed|t|ings?)|til|takeaways?|insights?|discoveries|would have helped"
+        r"lessons?|learn(?:ed|t|ings?)|til|would have helped"
         r"|remember|next time|note to self|tips?|gelernt|erkenntnis(?:se)?|leçons?|appris"
         r"|lecci[oó]n(?:es)?|aprendi\w+|lições|经验|教训|学び|教訓"
     ),
+    "insight": r"takeaways?|insights?|discoveries|^recommendations?$",
 }
 _ROLES: dict[Role, str] = {
     "rule": (
-        r"rules?(?: for .*| going forward| to .*)?|guidance|prevention(?: \w+)?|lesson(?: learned)?"
+        r"(?:preventi\w+ |new |general |golden )?rules?(?: for .*| going forward| to .*)?"
+        r"|guidance|prevention(?: \w+)?|lesson(?: learned)?"
         r"|learning|takeaway|insight|principle|suggested action|recommendation|next time"
         r"|how to (?:apply|avoid|prevent)(?: \w+)?|going forward|do(?: this)? instead|instead"
         r"|what to do(?: \w+){0,2}|best practice|regel|règle|regla|regra|规则|教训|教訓|対策"
@@ -64,7 +67,8 @@ _ROLES: dict[Role, str] = {
         r"(?:related |affected |relevant )?files?(?: \w+ed)?|related(?: \w+)?|references?|see also"
         r"|links|sources?|metadata|id|tags|date|logged|priority|severity|status|area|category|commits?"
         r"|examples?(?: .*)?|evidence|verification|(?:\w+ )?(?:prompt|template|format)"
-        r"|how to use(?: .*)?|(?:table of )?contents|last updated"
+        r"|template for .*|how to use(?: .*)?|(?:table of )?contents|last updated|categories|prs?"
+        r"|documented in"
     ),
 }
 # A heading of only these words says nothing that its notes need. Any other stays with them: it may
@@ -76,6 +80,8 @@ _EMPTY_TITLE = re.compile(
     r"|next(?: steps?)?|what|i|we|to|self|remember|made|and|&|key|important|other|general"
     r"|technical|new|this|session|today|daily|log|work|done|project|the|for|of|entries|active"
     r"|morning|afternoon|evening|(?:mon|tues|wednes|thurs|fri|satur|sun)day|sprint"
+    r"|errors|troubleshooting|best|practices?|preventi\w+|strategies|suggested|action"
+    r"|mistakes(?= (?:and|&) lessons)|end|day|activity"
     r"|entscheidung\w*|gelernt|erkenntnis\w*|leçons?|décisions?|lecci\w+|decisi\w+|lições"
     r"|经验|教训|踩坑|记录|决定|决策|待办|学び|教訓|決定)(?: |$|(?<![a-z])))*"
 )
@@ -116,8 +122,15 @@ _REPORT = re.compile(
     r"|\b(?:Fix|Solution): [A-Za-z]+[^e\W]ed\b|^(?:I|We) \w+[^e\W]ed\b"
     r"|^[\w ]+ (?:(?:valida|comple|crea)ted|verified|finished|shipped|installed|built)(?: —|\.?$)"
 )
+_CURE = re.compile(r"\b(?:fix|solution|workaround|would have helped)\b[^.:]{0,20}:", re.IGNORECASE)
+_STORY = re.compile(
+    r"(?:^|: )(?:Encountered|Observed|Identified|Noted|Presented|Implemented|Corrected|Completed) "
+    r"|\b(?:was|were)\b"
+)
+_STATE = re.compile(r"(?i)\b(?:now|today|currently|remains|continues|successfully|fix applied)\b")
 _TO_DO = re.compile(
     r"^(?:(?:I|we) )?(?:still (?:need|waiting)|need (?!to\b)\w+ to)\b|\b(?:TBD|tomorrow)\b"
+    r"|(?:^|[:.] )need (?:better|more|\w+er)\b|\bstill (?:failing|broken)\b"
     r"|\bneeds? (?:to (?:fix|investigate|follow up)|(?:an? )?(?:\w+ )?(?:fix|investigation))\b",
     re.IGNORECASE,
 )
@@ -135,6 +148,11 @@ leans_back = re.compile(
     re.IGNORECASE,
 ).match
 WITHDRAWN = re.compile(r"~~|.*\b(?:superseded|obsolete|retracted|wont.?fix)\b", re.IGNORECASE)
+_PENDING = re.compile(r"\W*(?:pending|open|in.progress)\b", re.IGNORECASE)
+_RULES = re.compile(
+    rf"(?i){FIRM}|\b(?:should|prefer|avoid|every|each|any|before)\b|必须|不要|应该"
+    r"|(?:^|[.:;–] )(?:when\w*|after|if|for)\b"
+)
 DONE = re.compile(r"\W*(?:fixed|resolved|done|closed)\b", re.IGNORECASE)
 _NO = r"\b(?:not(?: to)?(?: do)?|never|avoid|don['’]ts?|rejected|mistakes)"
 REFUSES, WARNS = re.compile(rf"{_NO}\W*$", re.I), re.compile(rf"{_NO}\b|\bbad|wrong|❌", re.I)
@@ -195,11 +213,19 @@ def is_one_task(text: str, wording: re.Pattern[str] = _TO_DO) -> bool:
     return wording.search(text) is not None and not _STANDING.search(text)
 
 
+def is_left_to_do(state: str, text: str) -> bool:
+    """An entry that is still pending asks for something once, unless it states a rule."""
+    return _PENDING.match(state) is not None and not _RULES.search(text)
+
+
 def lasts(kind: NoteKind, text: str) -> bool:
-    """A decision must bind later work, and a report of what was done must draw a rule."""
-    if kind == "decision":
-        return _BINDS.search(text) is not None
-    return kind == "problem" or not _REPORT.search(text) or bool(directs(text))
+    """Whether a note in a diary holds for later work, and does not just tell of its day."""
+    if kind == "problem" or _BINDS.search(text):
+        return True
+    if kind == "decision" or _STATE.search(text):
+        return False
+    is_story = _REPORT.search(text) or (_STORY.search(text) and not _CURE.search(text))
+    return bool(directs(text)) or not (is_story or kind == "insight")
 
 
 def only_tells_a_slip(text: str) -> bool:

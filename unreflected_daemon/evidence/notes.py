@@ -17,13 +17,15 @@ from unreflected_daemon.support.words import content_words, stems
 
 OPEN_PROBLEM = "open problem"
 FILED = "filed"  # in a log of only such headings as `Lessons`, which is taken at its word
+_MEANS = {"problem": OPEN_PROBLEM, "insight": "lesson"}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _BOX = re.compile(r"\[([ xX])\]\s+")
 _TIMED = re.compile(r"\W?\d\d?:\d\d\b")
 _LINK = re.compile(r"(`[^`]*`)|!?\[([^\[\]]*)\]\([^()\s]*\)")
 _POINTER = re.compile(r"\[[^\[\]]*\]\([^()\s]*\)|\b\w+://\S+|(?<!\S)\S+\.md\b|\b[Ss]ee\b")
 _NOTHING = re.compile(
-    r"\W*(?:none|nothing|n/a|no (?:new|open|major|lessons))\b.{0,30}|\[[^\]]*\]|<[^>]*>|_?\(.*\)_?"
+    r"\W*(?:none|nothing|n/a|no (?:new|open|major|lessons))\b.{0,30}|none[.:].*|\*[^*]+\*"
+    r"|\[[^\]]*\]|<[^>]*>|_?\(.*\)_?"
     r"|.*YYYY-MM-DD\]? [-–—].*",
     re.IGNORECASE,
 )
@@ -86,7 +88,7 @@ def observe_log(log: Log, project: str) -> Observed:
                 quote=lines[note.line][:_LONGEST_QUOTE].strip(),
                 text=text,
                 terms=wording.opposite(terms) if cues.REFUSES.search(note.lead) else terms,
-                means=OPEN_PROBLEM if note.kind == "problem" else note.kind,
+                means=_MEANS.get(note.kind, note.kind),
                 personal=cues.THIS_MACHINE.search(text) is not None,
                 label=note.priority or FILED * is_filed,
                 marked=note.stressed,
@@ -156,12 +158,12 @@ def _names_an_occasion(block: Block, kind: NoteKind | None, own: NoteKind | None
     if not block.level or turns.search(block.text):
         return False
     heap = sum(not each.level for each in block.children) > _HEAP
-    return own in (None, "lesson") and (block.level == 1 or heap or bool(block.day))
+    return own in (None, "lesson", "insight") and (block.level == 1 or heap or bool(block.day))
 
 
 def _notes_below(block: Block, kind: NoteKind | None, lead: str) -> Iterator[_Note]:
     children = block.children
-    if kind and block.form == "section" and block.level <= 1:
+    if kind and block.form == "section" and (block.level <= 1 or not block.line):
         # Prose at the top of a file of lessons says what the file is for.
         proper = (n for n, each in enumerate(children) if each.form != "paragraph" or each.bold)
         start = next(proper, 0)
@@ -210,7 +212,7 @@ def _goes_on(first: Block, roles: set[cues.Role | None], block: Block) -> bool:
 def _cures(blocks: Sequence[Block]) -> bool:
     """Whether something went wrong, and then a part says what to do. `fix:` opens a commit."""
     roles = [role_of(each.label) if not each.label.islower() else None for each in blocks]
-    told = not {"cause", "story"}.isdisjoint(roles)
+    told = not {"cause", "story", "gist"}.isdisjoint(roles)
     return ("fix" in roles[1:] and roles[0] != "fix") or ("rule" in roles and told)
 
 
@@ -248,6 +250,12 @@ def _is_one_note(block: Block, own: NoteKind | None) -> bool:
     return fits and (is_topic or len(title.split()) > _TOPIC or children[0].form == "step")
 
 
+def _lists_rules(block: Block) -> bool:
+    """`Prevention` with a heading for each rule: those are the lessons, the rest their story."""
+    headed = [each for each in block.children if each.level and not role_of(each.label)]
+    return role_of(block.label) == "rule" and len(headed) > 1
+
+
 def _whole(block: Block, kind: NoteKind, lead: str) -> Iterator[_Note]:
     if block.form != "section":
         yield from _note(kind, lead, "", [block])
@@ -255,11 +263,16 @@ def _whole(block: Block, kind: NoteKind, lead: str) -> Iterator[_Note]:
     # A write-up may end with lessons or open problems of their own.
     kinds = ((b, _own_kind(b, kind)) for b in block.children if not role_of(b.label))
     beside = [b for b, own in kinds if own not in (None, "gotcha", None if b.level else "decision")]
+    if lists := [each for each in block.children if _lists_rules(each)]:
+        yield from (note for each in (*lists, *beside) for note in _notes(each, None, ""))
+        return
     body = [each for each in block.children if each not in beside]
     if all(each.form in ("item", "step") and not role_of(each.label) for each in body):
         body = [Block("paragraph", block.line, passages.listed(body), end=block.last_line)]
     for note in _note(kind, lead, block.title, body):
         line, priority = block.line if block.text else note.line, block.stated("priority").lower()
+        if cues.is_left_to_do(block.stated("status"), note.text):
+            note = note._replace(kind="problem")
         yield note._replace(line=line, day=block.day, priority=priority)
     yield from (note for each in beside for note in _notes(each, None, ""))
 
@@ -278,7 +291,8 @@ def _note(kind: NoteKind, lead: str, title: str, blocks: Sequence[Block]) -> Ite
     if not is_inventory and len(content_words(said)) > 2 * bool(pointers):
         stressed = bool(title) or blocks[0].bold or any(each.role == "rule" for each in found)
         kind = "problem" if cues.is_one_task(body) and not cues.directs(title) else kind
-        yield _Note(kind, lead, text, blocks[0].line, blocks[-1].last_line, stressed)
+        lines = blocks[0].line, blocks[-1].last_line
+        yield _Note(kind, lead, text, *lines, stressed, day=blocks[0].dated)
 
 
 def _sentence_notes(block: Block, lead: str) -> Iterator[_Note]:

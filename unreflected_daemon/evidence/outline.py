@@ -30,10 +30,12 @@ _FORBIDS_BELOW = re.compile(
 # What a heading says of its place in the file: an id, a number, a date, a time or a state of work.
 _NUMBERING = re.compile(
     r"\[[A-Z]+-[\w-]+\](?: \S+$)?|[\[(]?\d{4}-\d\d(?:-\d\d)?[\])]?|\b[A-Z][a-z]+ \d\d?, 20\d\d"
+    r"|\([^()]{0,30}\d:\d\d[^()]{0,30}\)"
     r"|[\[(]?~?\b\d\d?:\d\d(?: ?[A-Z]{2,4}\b){0,2}[\])]?|(?i:\((?:in progress|wip|done)\))"
     r"|^(?:[A-Z]{1,4}-?)?\d+[a-z]?(?:[.):]| [-–—])(?!\d)"
 )
-_ORNAMENT = re.compile(r"^[^\w`\"'(\[.❌🚫⛔✗]+|[^\w`\"')\].?!❌🚫⛔✗]+$")  # a cross says no
+_DATED = re.compile(r"^[\[(]?(20\d\d-\d\d-\d\d)[\])]?(?::| [-–—]) +")
+_ORNAMENT = re.compile(r"^[^\w`\"'(\[.❌🚫⛔✗]+|[^\w`\"')\].?!+#❌🚫⛔✗]+$")  # a cross says no
 _DAY = re.compile(r"20\d\d-\d\d-\d\d")
 _FRONT_DATE = re.compile(r"---\s*\n(?:(?!---).*\n){0,30}?date:\W*([\d-]{10})")
 _SHELLS = ("sh", "bash", "zsh", "shell")
@@ -52,6 +54,7 @@ class Block:
     level: int = 0  # of a section
     end: int = 0  # after its own words
     written: Sequence[str] = ()  # their lines
+    dated: str = ""  # the day that stood before them
 
     @property
     def last_line(self) -> int:
@@ -68,13 +71,13 @@ class Block:
     def day(self) -> str:
         """The date in its heading, or in a line of its own such as `Date:`."""
         found = _DAY.search(f"{self.text} {self.stated('date', 'logged')}")
-        return found[0] if found and self.form == "section" else ""
+        return found[0] if found and self.form == "section" else self.dated
 
     @cached_property
     def title(self) -> str:
         """What a heading or a lead-in adds to the notes below it."""
         text = _ORNAMENT.sub("", _NUMBERING.sub("", self.text)) if self.level else self.text
-        text = without_empty_label(text)
+        text = without_empty_label(text.strip())
         return "" if says_nothing(text) else text
 
     def stated(self, *labels: str) -> str:
@@ -119,8 +122,10 @@ def written_at(day: str, text: str, log_at: float) -> float:
 
 def outline(text: str) -> Block:
     """The whole log, as a section without a heading."""
-    open_sections = [Block("section", 0)]
-    for block in _blocks(tokens_of(text)):
+    open_sections, blocks = [Block("section", 0)], _blocks(tokens_of(text))
+    has_no_title = sum(each.level == 1 for each in blocks) > 1  # then they head its entries
+    for block in blocks:
+        block.level += bool(block.level and has_no_title)
         while block.level and open_sections[-1].level >= block.level:
             open_sections.pop()
         open_sections[-1].children.append(block)
@@ -166,7 +171,10 @@ def _block(form: Form, line: int, lines: list[str], level: int = 0) -> Block:
     text = " ".join(lines)
     if len(text) > _LONGEST:
         text = text[: text.rfind(". ", 0, _LONGEST) + 1]
-    return Block(form, line, _plain(text), [], "**" in text[:5], level, line + len(lines), lines)
+    block = Block(form, line, _plain(text), [], "**" in text[:5], level, line + len(lines), lines)
+    if not level and (dated := _DATED.match(block.text)):
+        block.text, block.dated = block.text[dated.end() :], dated[1]
+    return block
 
 
 def _plain(text: str) -> str:
@@ -210,6 +218,7 @@ def _with_own_words(item: Block) -> Block:
     if item.children and item.children[0].form == "paragraph":
         own = item.children.pop(0)
         item.text, item.bold, item.end, item.written = own.text, own.bold, own.end, own.written
+        item.dated = own.dated
     _, *item.children = _under_lead_ins([item, *item.children], holder=item)
     return item
 

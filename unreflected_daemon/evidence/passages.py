@@ -11,7 +11,7 @@ from unreflected_daemon.evidence.outline import Block, split_label
 from unreflected_daemon.support.words import stems
 
 ROOM = 570  # characters: what the gate allows a note, less some for making it inert
-ORIGIN = " (noted under: "  # opens the heading that follows a lesson, and does not govern it
+ORIGIN = " (learned during: "  # opens the heading that follows a lesson, and does not govern it
 _SENTENCE_END = re.compile(
     r"`[^`]*`|\([^()]*\)|\"[^\"]*\"(?<![.!?]\")"  # nothing ends inside these
     r"|(?P<end>(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\b\d)[.!?]\"?\s+(?=[A-Z`\"])|。)"
@@ -19,7 +19,8 @@ _SENTENCE_END = re.compile(
 # What is left of a sentence that only introduced a block of code.
 _TORN = re.compile(
     r"\b(?:th(?:is|ese)|following|below|like|such as)\b[^,.]*:$"
-    r"|\b(?:with|to|is|are|was|be|use|run|add|as|by|in|via|of|for|from|do|not|set|e\.g\.):$",
+    r"|\b(?:with|to|is|are|was|be|use|run|add|as|by|in|via|of|for|from|do|not|set|e\.g\.):$"
+    r"|\b(?:must|should) \w+:$",
     re.IGNORECASE,
 )
 _STANDS_ALONE = 100  # characters; a shorter rule may need the story that led to it
