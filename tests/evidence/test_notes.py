@@ -185,9 +185,9 @@ def test_of_a_long_write_up_the_rule_is_kept_in_whole_sentences():
 @pytest.mark.parametrize(
     ("heading", "count", "expected"),
     [
-        ("# Gift cards", 1, "Rebase before pushing (learned during: Gift cards)"),
-        ("## Gift cards", 9, "Rebase before pushing (learned during: Gift cards)"),
-        ("## 2026-03-01 Gift cards", 1, "Rebase before pushing (learned during: Gift cards)"),
+        ("# Gift cards", 1, "Rebase before pushing (learned from: Gift cards)"),
+        ("## Gift cards", 9, "Rebase before pushing (learned from: Gift cards)"),
+        ("## 2026-03-01 Gift cards", 1, "Rebase before pushing (learned from: Gift cards)"),
         ("## Gift cards", 1, "Gift cards: Rebase before pushing"),
         ("## Bad habits", 9, "Bad habits: Rebase before pushing"),
         ("# 2026-03-01, Sunday", 1, "Rebase before pushing"),
@@ -200,7 +200,7 @@ def test_an_occasion_is_no_scope(heading, count, expected):
 
 def test_a_title_gives_the_subject_that_a_lesson_lacks():
     assert texts("# Label printer\n## Lessons\n- Call `z()` twice\n- Label printers jam") == [
-        "Call `z()` twice (learned during: Label printer)",
+        "Call `z()` twice (learned from: Label printer)",
         "Label printers jam",
     ]
 
@@ -501,3 +501,28 @@ def test_a_pending_entry_is_an_open_problem_unless_it_states_a_rule(status, acti
 )
 def test_a_heading_is_not_torn(heading, lead):
     assert texts(f"## {heading}\n- Lesson: Rebase first") == [f"{lead}: Rebase first"]
+
+
+def test_what_was_fixed_does_not_stand_before_its_rule_as_if_it_still_held():
+    rule = "For each new kind of payment card: always try it on the spare till first, with a sale"
+    rule += " and then with a refund of that sale."
+    log = "# Vouchers are refused\n## Root cause\nOnly cash is known.\n## Solution\nWe added them."
+    assert texts(f"{log}\n## Prevention\n{rule}") == [
+        f"{rule} (learned from: Vouchers are refused)"
+    ]
+
+
+def test_a_rule_is_not_cut_off_from_the_one_that_holds_its_condition():
+    both = "Never paste keys into the chat. Always give terminal instructions."
+    assert texts(f"{DIARY}- {both} It rained.")[0].endswith(f"{both} It rained.")
+    assert len(texts(f"{DIARY}- {both}")) == 1
+
+
+def test_a_part_that_held_only_code_lends_its_name_to_no_other():
+    log = "## Lessons\n### Round once\n#### Correct\n```py\na()\nb()\n```\n**Why:** Totals drift."
+    assert texts(log) == ["Round once – Why: Totals drift."]
+
+
+def test_the_opening_of_a_long_solution_is_no_lesson():
+    log = f"# Queues\n## Problem\nIt stalled.\n## Solution\nThere are eight parts. {LONG * 2}."
+    assert texts(log) == []

@@ -6,6 +6,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from unreflected_daemon.evidence import cues, passages, wording
@@ -256,6 +257,12 @@ def _lists_rules(block: Block) -> bool:
     return role_of(block.label) == "rule" and len(headed) > 1
 
 
+def _names_what_was_fixed(block: Block) -> bool:
+    """Such a title holds no longer, and before the rule it would read as if it did."""
+    roles = {role_of(each.label) for each in block.children}
+    return block.level == 1 and roles >= {"fix", "rule"} and not cues.directs(block.title)
+
+
 def _whole(block: Block, kind: NoteKind, lead: str) -> Iterator[_Note]:
     if block.form != "section":
         yield from _note(kind, lead, "", [block])
@@ -269,7 +276,8 @@ def _whole(block: Block, kind: NoteKind, lead: str) -> Iterator[_Note]:
     body = [each for each in block.children if each not in beside]
     if all(each.form in ("item", "step") and not role_of(each.label) for each in body):
         body = [Block("paragraph", block.line, passages.listed(body), end=block.last_line)]
-    for note in _note(kind, lead, block.title, body):
+    title, origin = ("", block.title) if _names_what_was_fixed(block) else (block.title, "")
+    for note in _note(kind, lead, title, body, origin):
         line, priority = block.line if block.text else note.line, block.stated("priority").lower()
         if cues.is_left_to_do(block.stated("status"), note.text):
             note = note._replace(kind="problem")
@@ -277,9 +285,11 @@ def _whole(block: Block, kind: NoteKind, lead: str) -> Iterator[_Note]:
     yield from (note for each in beside for note in _notes(each, None, ""))
 
 
-def _note(kind: NoteKind, lead: str, title: str, blocks: Sequence[Block]) -> Iterator[_Note]:
-    found = passages.pieces(blocks)
-    body = passages.essence(found, passages.ROOM - len(lead) - len(title))
+def _note(
+    kind: NoteKind, lead: str, title: str, blocks: Sequence[Block], origin: str = ""
+) -> Iterator[_Note]:
+    found, beside = passages.pieces(blocks), passages.noted_under(origin, lead + title)
+    body = passages.essence(found, passages.ROOM - len(beside))
     if not body and (found or not title):
         return
     body = cues.without_lead_in(without_empty_label(body))
@@ -289,17 +299,25 @@ def _note(kind: NoteKind, lead: str, title: str, blocks: Sequence[Block]) -> Ite
     said, pointers = _POINTER.subn("", body or title)
     is_inventory = not title and re.fullmatch(r"(?:`[^` ]+`[,.]? ?){2,}", body)
     if not is_inventory and len(content_words(said)) > 2 * bool(pointers):
-        stressed = bool(title) or blocks[0].bold or any(each.role == "rule" for each in found)
+        stressed = (
+            bool(title or origin) or blocks[0].bold or any(each.role == "rule" for each in found)
+        )
         kind = "problem" if cues.is_one_task(body) and not cues.directs(title) else kind
         lines = blocks[0].line, blocks[-1].last_line
-        yield _Note(kind, lead, text, *lines, stressed, day=blocks[0].dated)
+        yield _Note(kind, lead, text, *lines, stressed, origin, blocks[0].dated)
 
 
 def _sentence_notes(block: Block, lead: str) -> Iterator[_Note]:
     """In prose that nothing marks as a lesson, the sentences that announce one."""
-    for sentence in passages.sentences(block.text):
-        alone = Block("paragraph", block.line_of(sentence), sentence, end=block.end)
-        kind = _own_kind(alone) or cues.sentence_kind(sentence)
-        if kind and not sentence.endswith(":"):
-            notes = _note(kind, lead, "", [alone])
+
+    def alone(text: str) -> Block:
+        return Block("paragraph", block.line_of(text), text, end=block.end)
+
+    def kind_of(sentence: str) -> NoteKind | None:
+        kind = _own_kind(alone(sentence)) or cues.sentence_kind(sentence)
+        return None if sentence.endswith(":") else kind
+
+    for kind, run in groupby(passages.sentences(block.text), kind_of):
+        if kind:  # together, for the first may hold the condition of the second
+            notes = _note(kind, lead, "", [alone(" ".join(run))])
             yield from (note for note in notes if not cues.leans_back(note.text))

@@ -106,6 +106,9 @@ def split_label(text: str) -> tuple[str, str]:
 
 
 def without_empty_label(text: str) -> str:
+    heading, dash, rest = text.partition(" – ")
+    if dash and role_of(heading) == "rule" and says_nothing(heading):
+        return rest
     label, rest = split_label(text)
     is_empty = re.search(r"[^\W\d]", label) and says_nothing(label) and role_of(label) != "story"
     return rest if is_empty else text

@@ -11,7 +11,7 @@ from unreflected_daemon.evidence.outline import Block, split_label
 from unreflected_daemon.support.words import stems
 
 ROOM = 570  # characters: what the gate allows a note, less some for making it inert
-ORIGIN = " (learned during: "  # opens the heading that follows a lesson, and does not govern it
+ORIGIN = " (learned from: "  # opens the heading that follows a lesson, and does not govern it
 _SENTENCE_END = re.compile(
     r"`[^`]*`|\([^()]*\)|\"[^\"]*\"(?<![.!?]\")"  # nothing ends inside these
     r"|(?P<end>(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\b\d)[.!?]\"?\s+(?=[A-Z`\"])|。)"
@@ -93,7 +93,9 @@ def pieces(blocks: Sequence[Block], role: cues.Role | None = None) -> list[Piece
 def _pieces_of(block: Block, role: cues.Role | None) -> Iterator[Piece]:
     if block.form == "section" or (block.is_label and cues.role_of(block.label)):
         if below := pieces(block.children, role):
-            yield below[0]._replace(text=headed(block.text, below[0].text))
+            # A part that held only code lends its name to no other.
+            name = "" if cues.role_of(block.label) and below[0].role != role else block.text
+            yield below[0]._replace(text=headed(name, below[0].text))
             yield from below[1:]
         return
     own, below = sentences(block.text), []
@@ -135,7 +137,9 @@ def essence(found: Sequence[Piece], room: int) -> str:
     rule = _run_from(found, start)
     before = _first(found[:start], "gist", "cause", None, "story")
     reason = range(0) if before is None else _run_from(found[:start], before)
-    if is_rule and before is not None and found[before].role == "story":
+    # A cause without its fix would read as if it still held.
+    is_over = ("story", "cause") if _first(found, "fix") is not None else ("story",)
+    if is_rule and before is not None and found[before].role in is_over:
         said = split_label(joined([found[at].text for at in rule]))[1]
         reason = reason if len(said) < _STANDS_ALONE or cues.leans_back(said) else range(0)
     wanted = (rule[1:], reason[:1]) if is_rule else (reason[:1], rule[1:], reason[1:])
@@ -146,6 +150,7 @@ def essence(found: Sequence[Piece], room: int) -> str:
                 break
             kept.append(at)
             room -= len(found[at].text) + 2
-    needed = (*reason[:1], *(at for at in rule if cues.directs(found[at].text)))
+    telling = [at for at in rule if cues.directs(found[at].text)]
+    needed = (*reason[:1], *(telling or (rule if found[start].role == "fix" else ())))
     is_whole = room >= 0 and (is_rule or set(kept).issuperset(needed))
     return joined([found[at].text for at in sorted(kept)]) if is_whole else ""
