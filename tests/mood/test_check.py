@@ -59,3 +59,17 @@ def test_three_sessions_need_two_hundred_words_and_none_need_no_narrative():
 def test_an_overview_may_name_the_last_day_early():
     text = f"From Monday to Friday we met often, also on Wednesday. {GOOD}"
     assert refusals(text, week(0, 2, 4), least=20) == []
+
+
+def test_a_day_on_which_a_session_went_on_may_come_early():
+    text = GOOD.replace("Monday", "Monday, like Wednesday after it and Tuesday,")
+    talks = [conversation(ASKED, day=day) for day in (1, 2, 4)]
+
+    def is_refused(first):
+        return any(
+            "order" in each
+            for each in refusals(text, read_week([first, *talks], START + 6 * 86400))
+        )
+
+    assert is_refused(conversation(ASKED, "go on"))
+    assert not is_refused(conversation(ASKED, "go on", step=2 * 86400))

@@ -217,3 +217,8 @@ def test_the_rules_hold_for_the_barest_and_the_fullest_weeks(count, days, turns)
     text, talks = check_rules(week)
     # Sessions of a single day may leave less than 200 words to say.
     assert refusals(text, talks, least=200 if days > 1 else 80) == []
+
+
+def test_a_session_that_went_on_says_until_when():
+    assert "It went on until Wednesday." in tell(conversation(*PLAIN, step=22 * 3600))
+    assert "went on" not in tell(conversation(*PLAIN, step=3600))

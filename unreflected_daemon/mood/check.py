@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from unreflected_daemon.mood.document import SIZE_LIMIT, WRITTEN, document
 from unreflected_daemon.mood.narrative import LEAST_WORDS, MOST_WORDS
 from unreflected_daemon.mood.speech import WORD
-from unreflected_daemon.mood.week import WEEKDAYS, Talk, weekday
+from unreflected_daemon.mood.week import WEEKDAYS, Talk, is_later, weekday
 from unreflected_daemon.support.redact import redact
 from unreflected_daemon.support.text import inert, shorten
 from unreflected_daemon.support.words import sentences
@@ -82,7 +82,9 @@ def _misplaced_days(text: str, week: Sequence[Talk]) -> Iterator[str]:
         yield f"names {idle[0]}, which had no session"
     # The newest day may come early, as in "from Monday to Friday", but not first.
     newest = weekday(week[-1].start)
-    older = [day for day in named if day in days and day != newest]
+    # So may a day on which an earlier session went on.
+    later = {weekday(m.at) for t in week for m in t.messages if m.at and is_later(m.at, t.start)}
+    older = [day for day in named if day in days and day not in {newest, *later}]
     starts_at_the_end = bool(older) and named[0] == newest != days[0]
     if starts_at_the_end or older != sorted(older, key=days.index):
         yield f"does not tell the days in their order: {', '.join(days)}"

@@ -1,6 +1,6 @@
 """The plain narrative. Each sentence states one thing that was counted, so none can contradict.
 
-A session may be resumed days later, so a day is only ever named as the one on which it began.
+A session may be resumed days later, so what happened in it is never given a day of its own.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from statistics import median
 from unreflected_daemon.mood.speech import WORD
 from unreflected_daemon.mood.subjects import Subjects, standing_wish
 from unreflected_daemon.mood.tone import Sign
-from unreflected_daemon.mood.week import Message, Talk, weekday
+from unreflected_daemon.mood.week import Message, Talk, is_later, weekday
 from unreflected_daemon.support.text import listing
 from unreflected_daemon.support.times import HOUR, MINUTE
 
@@ -58,7 +58,7 @@ def narrate(week: Sequence[Talk], today: date, *, borrow: bool = True) -> str:
     feelings, details, asides = [], [], []
     for age, (earlier, part) in enumerate(reversed(list(pairwise([[], *parts])))):
         named = subjects.of(part, 3 if age else 4) if subjects else []
-        passage = [_lead(part, today, named)]
+        passage = [_lead(part, today, named), _went_on(part)]
         passages.insert(0, passage)
         feelings.append((age, passage, _feeling(part)))
         told = _details(part, alone=len(parts) == 1)
@@ -148,6 +148,14 @@ def _lead(part: Sequence[Talk], today: date, named: list[str]) -> str:
         lead = f"On {day} {first} {lead}"
     lead = lead.replace("in the night", "at night")
     return f"{lead}, with mention of the {listing(named)}." if named else f"{lead}."
+
+
+def _went_on(part: Sequence[Talk]) -> str:
+    """Or all that is told of these sessions would seem to be of the day on which they began."""
+    later = [m.at for talk in part for m in talk.messages if m.at and is_later(m.at, talk.start)]
+    if not later:
+        return ""
+    return f"{'It' if len(part) == 1 else 'That work'} went on until {weekday(max(later))}."
 
 
 def _feeling(part: Sequence[Talk]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ class Message(NamedTuple):
     text: str  # as recorded
     said: str  # the person's own words in it
     signs: frozenset[tone.Sign]
+    after_stop: bool  # the person stopped the agent, or refused a call, since the one before
 
 
 class Talk(NamedTuple):
@@ -50,6 +51,11 @@ def in_window(start: float | None, now: float) -> bool:
 
 def weekday(moment: float) -> str:
     return WEEKDAYS[datetime.fromtimestamp(moment).weekday()]
+
+
+def is_later(moment: float, start: float) -> bool:
+    """Whether it falls on a later day."""
+    return date.fromtimestamp(moment) > date.fromtimestamp(start)
 
 
 def read_week(sessions: Iterable[Session], now: float) -> list[Talk]:
@@ -119,7 +125,9 @@ def _preamble(sessions: Sequence[Session]) -> set[str]:
 
 def _messages(events: Sequence[Event], preamble: set[str], now: float) -> Iterator[Message]:
     echoes: set[str] = set()
+    stopped = False
     for event in events:
+        stopped |= _is_stop(event)
         if isinstance(event, Reply):
             echoes.update(each for each in sentences(event.text) if len(each) >= _ECHO_CHARS)
         elif isinstance(event, Prompt) and _is_message(event):
@@ -131,7 +139,8 @@ def _messages(events: Sequence[Event], preamble: set[str], now: float) -> Iterat
             if text.strip():
                 said = speech.own_words(fresh)
                 at = event.at if in_window(event.at, now) else None
-                yield Message(at, text, said, tone.signs(said))
+                yield Message(at, text, said, tone.signs(said), stopped)
+                stopped = False
 
 
 def _is_stop(event: Event) -> bool:
