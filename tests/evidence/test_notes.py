@@ -462,7 +462,7 @@ def test_each_headed_rule_of_a_write_up_is_a_lesson():
     "text",
     [
         "# Learnings\n**Categories**: correction | insight | knowledge gap",
-        "# Lessons\n## Template for future lessons",
+        "# Lessons\n## A form for later entries\n```\nDay\nRule\n```",
         "## Lessons\n- **None:** No errors or failures of any tool came up in the last day.",
         "## Lessons\n*The start of something very big.*",
         "## Lessons\nEvery new module must include:\n```py\n# owner\n# date\n```",

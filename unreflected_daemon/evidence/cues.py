@@ -38,7 +38,7 @@ _TITLES: dict[NoteKind, str] = {
         r"|remember|next time|note to self|tips?|gelernt|erkenntnis(?:se)?|leçons?|appris"
         r"|lecci[oó]n(?:es)?|aprendi\w+|lições|经验|教训|学び|教訓"
     ),
-    "insight": r"takeaways?|insights?|discoveries|^recommendations?$",
+    "insight": r"takeaways?|insights?|discoveries",
 }
 _ROLES: dict[Role, str] = {
     "rule": (
@@ -67,7 +67,7 @@ _ROLES: dict[Role, str] = {
         r"(?:related |affected |relevant )?files?(?: \w+ed)?|related(?: \w+)?|references?|see also"
         r"|links|sources?|metadata|id|tags|date|logged|priority|severity|status|area|category|commits?"
         r"|examples?(?: .*)?|evidence|verification|(?:\w+ )?(?:prompt|template|format)"
-        r"|template for .*|how to use(?: .*)?|(?:table of )?contents|last updated|categories|prs?"
+        r"|how to use(?: .*)?|(?:table of )?contents|last updated|categories|prs?"
         r"|documented in"
     ),
 }

@@ -232,7 +232,8 @@ def _is_one_note(block: Block, own: NoteKind | None) -> bool:
     """Whether a block that is known to hold lessons is one, rather than a number of them."""
     children, title = block.children, block.title
     if not children:
-        return block.form != "section" or len(title.split()) > _TOPIC
+        is_claim = len(title.split()) > _TOPIC and (cues.directs(title) or not block.torn)
+        return block.form != "section" or bool(is_claim)
     parts = [each for each in children if role_of(each.label)]
     if block.level == 1 or any(b.level and not (b.is_label and role_of(b.label)) for b in children):
         return False

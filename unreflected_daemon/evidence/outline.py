@@ -54,6 +54,7 @@ class Block:
     level: int = 0  # of a section
     end: int = 0  # after its own words
     written: Sequence[str] = ()  # their lines
+    torn: bool = False  # code that followed them was left out
     dated: str = ""  # the day that stood before them
 
     @property
@@ -240,6 +241,8 @@ def _under_lead_ins(blocks: list[Block], holder: Block | None = None) -> list[Bl
             last.children.append(block)
         elif block.form != "code" or block.text:
             kept.append(block)
+        elif last:
+            last.torn = True
     return kept
 
 
