@@ -222,3 +222,20 @@ def test_the_rules_hold_for_the_barest_and_the_fullest_weeks(count, days, turns)
 def test_a_session_that_went_on_says_until_when():
     assert "It went on until Wednesday." in tell(conversation(*PLAIN, step=22 * 3600))
     assert "went on" not in tell(conversation(*PLAIN, step=3600))
+
+
+def test_a_subagents_run_without_its_parent_is_no_conversation():
+    inner = runs("ls")
+    inner.subagent = True
+    assert tell(session(inner)) == ""
+
+
+@pytest.mark.parametrize(("sessions", "is_named"), [(2, True), (3, False)])
+def test_a_line_pasted_under_several_requests_names_no_subject(sessions, is_named):
+    asked = (f"mend the voucher {n}\nkeep the helpers in the foreground" for n in range(sessions))
+    text = tell(*(conversation(each, day=day, title="") for day, each in enumerate(asked)))
+    assert ("voucher" in text, "foreground" in text) == (True, is_named)
+
+
+def test_an_attachment_is_no_subject():
+    assert "image" not in tell(conversation(*["[Image #1] 直して", "[Image #2] もう一度"] * 3))

@@ -87,3 +87,9 @@ def test_a_headless_run_resumed_with_its_own_order_stays_automated(again, automa
         transcript.add("queue-operation", operation="enqueue", content=again)
     found = only(transcript.says(again).replies().save())
     assert (found.automated, len(found.prompts)) == (automated, int(not automated))
+
+
+def test_a_session_that_a_teammate_begins_is_automated():
+    order = '<teammate-message teammate_id="lead">\nRun the checks.\n</teammate-message>'
+    worker, lead = Transcript("a").works(order), Transcript("b").works("Form a team").works(order)
+    assert [only(each.save()).automated for each in (worker, lead)] == [True, False]

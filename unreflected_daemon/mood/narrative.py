@@ -163,7 +163,7 @@ def _feeling(part: Sequence[Talk]) -> str:
     counts = Counter(sign for each in _messages(part) for sign in sorted(each.signs))
     strongest = [sign for sign in _SIGNS if sign in counts][:3]
     told = [
-        f"{_SIGNS[sign]} {'at one point' if count == 1 else 'more than once'}"
+        f"{_SIGNS[sign]} {'at least once' if count == 1 else 'more than once'}"
         for sign, count in counts.items()
         if sign in strongest
     ]

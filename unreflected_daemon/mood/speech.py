@@ -9,6 +9,7 @@ _READ_CHARS = 2000  # past this, a message is nearly always pasted material
 _FENCED = re.compile(r"```.*?(?:```|\Z)|<([a-z][\w-]{2,30})>.*?</\1>", re.S)
 # A skill's argument, as in `$skill "fix the login"`, is the request itself.
 _INVOCATION = re.compile(r'\A[$/][a-z][\w:-]*(?:\s+"(.*)"\s*\Z|\s+|\Z)', re.S)
+_ATTACHED = re.compile(r"\[(?:Image|Pasted text) #\d[^\]\n]{0,20}\]")
 _QUOTED = re.compile(r"`[^`\n]*`|\"[^\"]{0,600}\"|“[^“”]{0,600}”|(?<!\w)'\w[^\n]{0,200}?'(?!\w)")
 # What a colon or a request for an edit introduces is material, unless it is a list of points.
 _MATERIAL = re.compile(
@@ -39,7 +40,7 @@ def own_words(message: str) -> str:
     text = message[:_READ_CHARS].replace("’", "'").replace("\\\n", "\n")
     text = _FENCED.sub("\n", _INVOCATION.sub(r"\1", text))
     text = _MACHINE.sub("", _MATERIAL.sub("", text))
-    return _TECHNICAL.sub(GAP, _QUOTED.sub(GAP, text)).strip()
+    return _TECHNICAL.sub(GAP, _QUOTED.sub(GAP, _ATTACHED.sub("", text))).strip()
 
 
 def language(text: str) -> str:

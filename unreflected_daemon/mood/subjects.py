@@ -60,6 +60,7 @@ _DOCUMENT = re.compile(r"(?<=[\d/ @])-?([a-z]+(?:-[a-z]+)+)\.md\b")
 _PAIR_WEIGHT = 2  # two words tell more than one, so a pair beats a word that is commoner
 _PAIR_SHARE = 0.6  # of a word's score: enough for a pair that holds it to take its place
 _FEW_MESSAGES = 4  # too few for any word to recur
+_STOCK_SESSIONS = 3
 _WISH = re.compile(r"\b(?:before|first|always|never|don't|do not|ask me|without|yourself)\b")
 _WISH_SESSIONS, _WISH_LIKENESS = 3, 0.7
 _RETOLD = {"you": "I", "your": "my", "yourself": "myself", "you're": "I am", "me": "them"}
@@ -91,7 +92,7 @@ def _phrases(text: str, *, heading: bool) -> Iterator[Phrase]:
         run, before = [], token.lower()
 
 
-def _mentions(talk: Talk) -> Iterator[list[Phrase]]:
+def _mentions(talk: Talk, stock: set[str]) -> Iterator[list[Phrase]]:
     """The phrases of the session's title, of each document that it names and of each message."""
     documents = {name for each in talk.messages for name in _DOCUMENT.findall(each.text[:300])}
     headings = [own_words(talk.title), *(name.replace("-", " ") for name in sorted(documents))]
@@ -99,7 +100,17 @@ def _mentions(talk: Talk) -> Iterator[list[Phrase]]:
         for heading in headings:
             yield from [list(_phrases(heading, heading=True))] * 2  # it sums up, so counts twice
         for message in talk.messages:
-            yield list(_phrases(message.said, heading=talk.language != "English"))
+            own = "\n".join(line for line in message.said.split("\n") if line not in stock)
+            yield list(_phrases(own, heading=talk.language != "English"))
+
+
+def _stock_lines(week: Sequence[Talk]) -> set[str]:
+    """Those that are pasted into the requests of several sessions, whatever each is about."""
+    counts = Counter[str]()
+    for talk in week:
+        longer = (each.said.split("\n") for each in talk.messages if "\n" in each.said)
+        counts.update({line for lines in longer for line in lines})
+    return {line for line, count in counts.items() if count >= _STOCK_SESSIONS}
 
 
 def _key(term: Sequence[str]) -> Key:
@@ -113,8 +124,9 @@ class Subjects:
         self._counts: dict[Talk, Counter[Key]] = {talk: Counter() for talk in week}
         self._spellings: dict[Key, Counter[str]] = defaultdict(Counter)
         self._as_noun: Counter[Key] = Counter()  # less its uses as a verb
+        stock = _stock_lines(week)
         for talk, counts in self._counts.items():
-            for phrases in _mentions(talk):
+            for phrases in _mentions(talk, stock):
                 counts.update({key for phrase in phrases for key in self._note(phrase)})
             # A branch's name may be made up by a tool, so it only adds to what was said.
             named = words.stems(talk.branch)

@@ -65,7 +65,7 @@ def read_week(sessions: Iterable[Session], now: float) -> list[Talk]:
         for each in sorted(sessions, key=lambda each: (each.started_at or 0, each.id))
         if in_window(each.started_at, now)
         and not each.automated
-        and any(map(_is_activity, each.events))
+        and any(_is_activity(event) for event in each.events if not event.subagent)
     ]
     preamble, requests = _preamble(chosen), [" ".join(each.task.split()) for each in chosen]
     talks = [_talk(each, preamble, requests, now) for each in chosen]

@@ -11,6 +11,7 @@ from unreflected_daemon.sessions.readers.base import as_dict, as_text
 
 INTERRUPTED = "[Request interrupted by user"
 PLAN = "Implement the following plan:"
+FROM_TEAMMATE = "<teammate-message"
 HOOK_FEEDBACK = ("Operation stopped by hook:", "Stop hook feedback:")
 # A message that the harness makes opens with a tag of its own, such as `<task-notification>`.
 _HARNESS_TAG = r"<(?!command-|bash-input>)([a-z]+(?:-[a-z]+)+)[ >]"

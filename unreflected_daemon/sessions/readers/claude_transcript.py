@@ -137,7 +137,8 @@ class _Transcript:
         elif text.startswith(wording.UNKNOWN_COMMAND):
             out.primitive("command", text.partition(":")[2].strip().partition("\n")[0], text)
         elif self.is_notice(text, record.origin) or record.is_meta:
-            return
+            is_first = not (out.answered or out.head.task)
+            self.headless |= is_first and text.startswith(wording.FROM_TEAMMATE)
         elif text.startswith(wording.INTERRUPTED):
             out.interrupt()
         elif record.prompt_source != "system":
