@@ -526,3 +526,39 @@ def test_a_part_that_held_only_code_lends_its_name_to_no_other():
 def test_the_opening_of_a_long_solution_is_no_lesson():
     log = f"# Queues\n## Problem\nIt stalled.\n## Solution\nThere are eight parts. {LONG * 2}."
     assert texts(log) == []
+
+
+def diary(line, path="/app/memory/2026-03-01.md", stories=3):
+    text = (
+        "".join(f"## Errand {'x' * n}\nDone.\n" for n in range(stories)) + f"## Lessons\n- {line}"
+    )
+    return [note.means for note in observe_log(Log(path, path, 0, text), "/app").observations]
+
+
+@pytest.mark.parametrize(
+    ("line", "means"),
+    [
+        ("Always back up the settings first", ["lesson"]),
+        ("The drawer is slow. Don't force it", ["lesson"]),
+        ("The page is cached — use the till's own report instead", ["lesson"]),
+        ("The policy needs `WITH CHECK`, not `USING`", ["lesson"]),
+        ("TODO: renew the card reader", ["open problem"]),
+        ("Scripts are good for batches", []),
+        ("Customers don't like the new beep", []),
+        ('Kim likes the motto "always be kind"', []),
+        ("Prices are in cents, not euros", []),
+    ],
+)
+def test_an_assistants_diary_yields_only_what_is_unmistakably_a_rule(line, means):
+    assert diary(line) == means
+
+
+def test_a_session_log_or_a_short_day_is_no_such_diary():
+    fact = "Scripts are good for batches"
+    assert diary(fact, "/app/memory/log/2026-03-01.md") == diary(fact, stories=2) == ["lesson"]
+
+
+def test_a_bare_instead_stays_with_what_it_replaces():
+    assert texts(
+        "## Lessons\n- Kim dislikes the long form\n- Always use the short one instead"
+    ) == ["Kim dislikes the long form. Always use the short one instead"]

@@ -42,7 +42,7 @@ _TITLES: dict[NoteKind, str] = {
 }
 _ROLES: dict[Role, str] = {
     "rule": (
-        r"(?:preventi\w+ |new |general |golden )?rules?(?: for .*| going forward| to .*)?"
+        r"(?:preventi\w+|general|golden) rule|rules?(?: for .*| going forward| to .*)?"
         r"|guidance|prevention(?: \w+)?|lesson(?: learned)?"
         r"|learning|takeaway|insight|principle|suggested action|recommendation|next time"
         r"|how to (?:apply|avoid|prevent)(?: \w+)?|going forward|do(?: this)? instead|instead"
@@ -107,7 +107,12 @@ _LEAD_IN = re.compile(
     r"|(?:i |we )?(?:learn(?:ed|t)|discovered|reali[sz]ed|found out) that) (?=\S)",
     re.IGNORECASE,
 )
-FIRM = r"\b(?:(?:always|never)(?! \w+(?:[^su]s|[^e]ed)\b)|must|do not|don['’]t|instead of)\b"
+_ALWAYS = r"\b(?:(?:always|never)(?! \w+(?:[^su]s|[^e]ed)\b)|must)\b"
+FIRM = rf"{_ALWAYS}|\b(?:do not|don['’]t|instead of)\b"
+_COMMANDS = re.compile(
+    rf"(?i){_ALWAYS}|(?:^|[.:;,—–→-] )(?:do not|don['’]t|use\b[^.]{{0,80}} instead)\b|必须|不要"
+)
+_CAUTIONS = re.compile(r"(?i), not\b|\b(?:can['’]t|cannot|should|avoid)\b")
 directs = re.compile(  # whether a text tells its reader what to do
     rf"{FIRM}|\b(?:should|make sure|needs? to)\b"
     r"|(?:^|[.:;,—–→] |-- )(?:use|run|set|keep|check|prefer|avoid|add|pass|put|call|treat|verify"
@@ -144,7 +149,8 @@ _SLIP = re.compile(r"^(?:(?:I|we) )?forgot\b|\bagain\b", re.IGNORECASE)
 leans_back = re.compile(
     r"(?:this|that|these|those|it|its|they|both|such|so|but|however|unless|except(?:ion)?"
     r"|otherwise|instead(?! of)|also|similarly|therefore|same|if (?:so|not)|only then"
-    r"|finally|step [2-9]|(?:fixed|solved|resolved) (?:by|to|with|in))\b(?! turn(?:s|ed) out)",
+    r"|finally|step [2-9]|(?:fixed|solved|resolved) (?:by|to|with|in))\b(?! turn(?:s|ed) out)"
+    r"|[^,;:.—–]{0,80} instead\.?$",
     re.IGNORECASE,
 ).match
 WITHDRAWN = re.compile(r"~~|.*\b(?:superseded|obsolete|retracted|wont.?fix)\b", re.IGNORECASE)
@@ -226,6 +232,12 @@ def lasts(kind: NoteKind, text: str) -> bool:
         return False
     is_story = _REPORT.search(text) or (_STORY.search(text) and not _CURE.search(text))
     return bool(directs(text)) or not (is_story or kind == "insight")
+
+
+def is_unmistakable(text: str) -> bool:
+    """A rule in so many words, or a warning about named code."""
+    own = re.sub(r'"[^"]*"', "", text)
+    return bool(_COMMANDS.search(own) or ("`" in own and _CAUTIONS.search(own)))
 
 
 def only_tells_a_slip(text: str) -> bool:

@@ -20,6 +20,7 @@ OPEN_PROBLEM = "open problem"
 FILED = "filed"  # in a log of only such headings as `Lessons`, which is taken at its word
 _MEANS = {"problem": OPEN_PROBLEM, "insight": "lesson"}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_DIARY = re.compile(r"/memory/\d{4}-\d\d-\d\d[^/]*$", re.IGNORECASE)
 _BOX = re.compile(r"\[([ xX])\]\s+")
 _TIMED = re.compile(r"\W?\d\d?:\d\d\b")
 _LINK = re.compile(r"(`[^`]*`)|!?\[([^\[\]]*)\]\([^()\s]*\)")
@@ -34,6 +35,7 @@ _SHORTEST, _LONGEST_QUOTE = 10, 400  # characters; less states no lesson, and mo
 _TITLE_LABEL, _LABEL = 2, 4  # words; with more, a cue is only a part of what is said
 _LIST = 3  # items; after a paragraph, so many are notes of their own and do not just explain it
 _HEAP = 8  # items; a longer list has usually outgrown its heading
+_FULL_DAY = 3  # headings; a log with more tells of many things
 _TOPIC = 3  # words; a longer heading makes a claim, which the items below it explain
 
 
@@ -69,9 +71,12 @@ def observe_log(log: Log, project: str) -> Observed:
     whole = outline("" if is_about_logs(log.name) else tidy)
     is_filed, own_name = _is_filed(whole), os.path.basename(project).lower()
     titles = [each.title for each in whole.children[:1] if kind and title_kind(each.title)]
+    is_diary = not is_filed and _is_diary(log.path, whole)
     lines, observations = line_texts(log.text), []
     for note in _notes(whole, kind, ""):
         if not (is_filed or cues.lasts(note.kind, note.text)):
+            continue
+        if is_diary and note.kind != "problem" and not cues.is_unmistakable(note.text):
             continue
         is_idle = note.origin in titles or says_nothing(note.origin.lower().replace(own_name, ""))
         origin = "" if is_idle else note.origin
@@ -97,6 +102,15 @@ def observe_log(log: Log, project: str) -> Observed:
         )
     notes, words = tuple(observations), stems(tidy)
     return Observed(id=log.name, at=log.at, project=project, observations=notes, occasions=words)
+
+
+def _is_diary(path: str, whole: Block) -> bool:
+    """An assistant's `memory/DATE.md` of a full day, where code cannot tell a lesson from news."""
+    return _DIARY.search(path) is not None and _headings(whole) > _FULL_DAY
+
+
+def _headings(block: Block) -> int:
+    return (block.level > 1) + sum(map(_headings, block.children))
 
 
 def _is_filed(block: Block) -> bool:
