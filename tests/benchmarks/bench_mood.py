@@ -65,7 +65,8 @@ def measure(scratch):
         }
     )
     for project in ("madz", "agent"):
-        if "50 times" not in (home / project / "memory/context/reflection.md").read_text():
+        written = (home / project / "memory/context/reflection.md").read_text()
+        if f"began {SESSIONS} sessions" not in written:
             raise SystemExit(f"the narrative in {project} does not cover all of the sessions")
     for name, timing in timings.items():
         yield Row(f"{SESSIONS} sessions of {2 * EXCHANGES} messages {name}", timing.seconds, "s", 1)
