@@ -547,6 +547,8 @@ def diary(line, path="/app/memory/2026-03-01.md", stories=3):
         ("Customers don't like the new beep", []),
         ('Kim likes the motto "always be kind"', []),
         ("Prices are in cents, not euros", []),
+        ("Added a rule to the handbook to never sell on credit", []),
+        ("Decision: always print two receipts", []),
     ],
 )
 def test_an_assistants_diary_yields_only_what_is_unmistakably_a_rule(line, means):
@@ -556,6 +558,39 @@ def test_an_assistants_diary_yields_only_what_is_unmistakably_a_rule(line, means
 def test_a_session_log_or_a_short_day_is_no_such_diary():
     fact = "Scripts are good for batches"
     assert diary(fact, "/app/memory/log/2026-03-01.md") == diary(fact, stories=2) == ["lesson"]
+
+
+def test_a_day_told_by_its_hours_is_a_diary_whatever_else_its_headings_say():
+    text = "## Morning\nRain.\n## Work\nSales.\n## Insights\n- Socks sell well in winter\n"
+    text += "## Lessons\n- A long but good day\n- Never leave the drawer open"
+    path = "/app/memory/2026-03-01.md"
+    notes = observe_log(Log(path, path, 0, text), "/app").observations
+    assert [note.text for note in notes] == ["Never leave the drawer open"]
+
+
+@pytest.mark.parametrize(
+    ("label", "means"),
+    [
+        ("Learning rate", []),
+        ("Learning logs reviewed", []),
+        ("Learning", ["lesson"]),
+        ("Learning from the outage", ["lesson"]),
+        ("学んだこと", ["lesson"]),
+        ("Nächste Schritte", ["open problem"]),
+    ],
+)
+def test_a_label_announces_a_note_only_where_it_names_one(label, means):
+    assert [note.means for note in found(f"- {label}: small steps train the model")] == means
+
+
+def test_a_sentence_that_ran_through_code_leaves_no_torn_half():
+    log = (
+        "# Empty names\n## Root cause\nThe guard compared them:\n```go\nif a != b {\n  fail()\n}\n"
+    )
+    log += "```\nwhich suits most names. The empty name equals its cleaned form.\n"
+    log += "## Prevention\nAlways try a guard on empty input."
+    (text,) = texts(log)
+    assert "which" not in text and "The empty name equals" in text
 
 
 def test_a_bare_instead_stays_with_what_it_replaces():

@@ -19,7 +19,7 @@ _TITLES: dict[NoteKind, str] = {
         r"|outstanding|known (?:issue|bug|problem)s?|to[ -]?dos?|fixme|follow[ -]?ups?|next steps?"
         r"|next(?: session| up)?$|blockers?|blocked|loose ends|remaining|action items?|pending"
         r"|still (?:open|broken|to do)|questions?|offene?|à faire|pendientes?|pendências"
-        r"|(?:decisions?) (?:needed|required|to)\b|待办|未解决|未解決|課題"
+        r"|(?:decisions?) (?:needed|required|to)\b|nächste schritte|待办|未解决|未解決|課題"
     ),
     "decision": (
         r"decisions?|decided|conventions?|entscheidung(?:en)?|décisions?|decisi[oó]n(?:es)?"
@@ -34,9 +34,10 @@ _TITLES: dict[NoteKind, str] = {
         r"|trampas?|armadilhas?|踩坑|注意点|ハマり"
     ),
     "lesson": (
-        r"lessons?|learn(?:ed|t|ings?)|til|would have helped"
+        r"lessons?|learn(?:ed|t|ings)|til|would have helped"
+        r"|learning(?! (?!(?:from|about|on|for|and|log|notes?|points?)\b|&))"  # no `Learning rate`
         r"|remember|next time|note to self|tips?|gelernt|erkenntnis(?:se)?|leçons?|appris"
-        r"|lecci[oó]n(?:es)?|aprendi\w+|lições|经验|教训|学び|教訓"
+        r"|lecci[oó]n(?:es)?|aprendi\w+|lições|经验|教训|学び|学んだこと|教訓"
     ),
     "insight": r"takeaways?|insights?|discoveries",
 }
@@ -83,7 +84,7 @@ _EMPTY_TITLE = re.compile(
     r"|errors|troubleshooting|best|practices?|preventi\w+|strategies|suggested|action"
     r"|mistakes(?= (?:and|&) lessons)|end|day|activity"
     r"|entscheidung\w*|gelernt|erkenntnis\w*|leçons?|décisions?|lecci\w+|decisi\w+|lições"
-    r"|经验|教训|踩坑|记录|决定|决策|待办|学び|教訓|決定)(?: |$|(?<![a-z])))*"
+    r"|经验|教训|踩坑|记录|决定|决策|待办|学び|学んだこと|教訓|決定)(?: |$|(?<![a-z])))*"
 )
 _SENTENCES: dict[NoteKind, str] = {
     "problem": (
@@ -234,10 +235,14 @@ def lasts(kind: NoteKind, text: str) -> bool:
     return bool(directs(text)) or not (is_story or kind == "insight")
 
 
-def is_unmistakable(text: str) -> bool:
-    """A rule in so many words, or a warning about named code."""
+def is_unmistakable(kind: NoteKind, text: str) -> bool:
+    """An open problem, a rule in so many words, or a warning about named code.
+
+    Not a decision, nor the report that a rule was made: a diary may undo those by the evening.
+    """
     own = re.sub(r'"[^"]*"', "", text)
-    return bool(_COMMANDS.search(own) or ("`" in own and _CAUTIONS.search(own)))
+    is_rule = _COMMANDS.search(own) or ("`" in own and _CAUTIONS.search(own))
+    return kind == "problem" or bool(is_rule and kind != "decision" and not _REPORT.search(own))
 
 
 def only_tells_a_slip(text: str) -> bool:

@@ -19,6 +19,7 @@ FILED = "filed"  # in a log of only such headings as `Lessons`, which is taken a
 _MEANS = {"problem": OPEN_PROBLEM, "insight": "lesson"}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _DIARY = re.compile(r"/memory/\d{4}-\d\d-\d\d[^/]*$", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(r"morning|afternoon|evening", re.IGNORECASE)
 _LINK = re.compile(r"(`[^`]*`)|!?\[([^\[\]]*)\]\([^()\s]*\)")
 _LONGEST_QUOTE = 400  # characters
 _FULL_DAY = 3  # headings; a log with more tells of many things
@@ -49,7 +50,7 @@ def observe_log(log: Log, project: str) -> Observed:
     for note in picking.notes_in(whole, kind, ""):
         if not (is_filed or cues.lasts(note.kind, note.text)):
             continue
-        if is_diary and note.kind != "problem" and not cues.is_unmistakable(note.text):
+        if is_diary and not cues.is_unmistakable(note.kind, note.text):
             continue
         is_idle = note.origin in titles or says_nothing(note.origin.lower().replace(own_name, ""))
         origin = "" if is_idle else note.origin
@@ -87,4 +88,5 @@ def _headings(block: Block) -> int:
 
 
 def _is_filed(block: Block) -> bool:
-    return (block.level < 2 or says_nothing(block.text)) and all(map(_is_filed, block.children))
+    is_bare = block.level < 2 or (says_nothing(block.text) and not _TIME_OF_DAY.search(block.text))
+    return is_bare and all(map(_is_filed, block.children))

@@ -38,6 +38,7 @@ _DATED = re.compile(r"^[\[(]?(20\d\d-\d\d-\d\d)[\])]?(?::| [-–—]) +")
 _ORNAMENT = re.compile(r"^[^\w`\"'(\[.❌🚫⛔✗]+|[^\w`\"')\].?!+#❌🚫⛔✗]+$")  # a cross says no
 _DAY = re.compile(r"20\d\d-\d\d-\d\d")
 _FRONT_DATE = re.compile(r"---\s*\n(?:(?!---).*\n){0,30}?date:\W*([\d-]{10})")
+_CONTINUES = re.compile(r"(?:which|where|and|or|then|because|before|after|to|with)\b")
 _SHELLS = ("sh", "bash", "zsh", "shell")
 _MOST_COMMANDS, _SNIPPET = 4, 200  # lines; characters. More does not read as part of a sentence
 _LONGEST = 4000  # characters of a paragraph that are read; far more than a note may have
@@ -55,6 +56,7 @@ class Block:
     end: int = 0  # after its own words
     written: Sequence[str] = ()  # their lines
     torn: bool = False  # code that followed them was left out
+    resumes: bool = False  # it goes on with a sentence that ran through such code
     dated: str = ""  # the day that stood before them
 
     @property
@@ -230,7 +232,9 @@ def _with_own_words(item: Block) -> Block:
 def _under_lead_ins(blocks: list[Block], holder: Block | None = None) -> list[Block]:
     """A paragraph that ends in a colon takes the list or the code after it; a bare label, prose."""
     kept: list[Block] = []
-    for block in blocks:
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        if before and before.form == "code" and not before.text and block.form == "paragraph":
+            block.resumes = _CONTINUES.match(block.text) is not None
         last = kept[-1] if kept else None
         if last and block.form == "item" and _FORBIDS_BELOW.search(last.text[-200:]):
             last.text = f"{last.text[:-1]}:" if last.form == "paragraph" else last.text

@@ -98,7 +98,7 @@ def _pieces_of(block: Block, role: cues.Role | None) -> Iterator[Piece]:
             yield below[0]._replace(text=headed(name, below[0].text))
             yield from below[1:]
         return
-    own, below = sentences(block.text), []
+    own, below = sentences(block.text)[block.resumes :], []
     if own and block.children and (own[-1].endswith((":", "：")) or own[-1][-1] not in ".!?。"):
         own[-1] = headed(own[-1], listed(block.children))
     else:
