@@ -55,6 +55,15 @@ def test_sessions_started_together_with_one_order(order, minutes_apart, count, a
     assert [each.automated for each in found] == [automated] * count
 
 
+@pytest.mark.parametrize(
+    ("numbers", "seconds_apart", "automated"),
+    [("12", 2, True), ("12", 20, False), ("11", 0, False)],
+)
+def test_two_workers_are_started_faster_than_a_person_could(numbers, seconds_apart, automated):
+    found = said(map(MAIL.format, numbers), seconds_apart / 86400)
+    assert [each.automated for each in found] == [automated] * 2
+
+
 MAIL = "Read the mailbox of the team, where worker {} has left a message, and decide."
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from unreflected_daemon.sessions.digest import Head
 from unreflected_daemon.sessions.model import Event, Prompt
@@ -13,6 +13,7 @@ _FEWEST = 3  # sessions: a person may well send one request again
 _PREAMBLE = 300  # characters, which nobody types anew before each request
 _ORDER = 60  # characters of a request, from which equal ones are no coincidence
 _TOGETHER = 120  # seconds
+_AT_ONCE = 5  # seconds, in which nobody starts a second agent and alters its request
 _VOLLEY = 15  # seconds, in which nobody writes three long messages
 _SIGNED = r".*\. \[[A-Z]+(?:_[A-Z]+)+\]"
 
@@ -58,14 +59,17 @@ def preambles(heads: Iterable[Head]) -> list[str]:
 
 def workers(heads: Iterable[Head]) -> set[str]:
     """The ids of sessions that were started together, with one order but for its numbers."""
-    starts: dict[str, list[tuple[float, str]]] = {}
+    starts: dict[str, list[tuple[float, str, str]]] = {}
     for head in heads:
         if head.started_at and (order := form(head.task)):
-            starts.setdefault(order, []).append((head.started_at, head.id))
+            starts.setdefault(order, []).append((head.started_at, head.id, head.task))
     found: set[str] = set()
     for same in map(sorted, starts.values()):
         for first in range(len(same) - _FEWEST + 1):
             team = same[first : first + _FEWEST]
             if team[-1][0] - team[0][0] <= _TOGETHER:
-                found.update(name for _, name in team)
+                found.update(name for _, name, _ in team)
+        for (at, name, task), (later, other, other_task) in pairwise(same):
+            if later - at <= _AT_ONCE and task != other_task:  # a fork has the very same
+                found.update((name, other))
     return found
