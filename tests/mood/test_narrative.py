@@ -237,5 +237,17 @@ def test_a_line_pasted_under_several_requests_names_no_subject(sessions, is_name
     assert ("voucher" in text, "foreground" in text) == (True, is_named)
 
 
+def test_a_message_that_is_sent_again_makes_no_subject_recur():
+    others = ["mend the voucher", "test the voucher", "print the voucher"]
+    text = tell(conversation(*others, *["wait for the drawer"] * 3, title=""))
+    assert ("voucher" in text, "drawer" in text) == (True, False)
+
+
+def test_a_subject_is_not_named_again_by_its_short_form():
+    asked = ["mend the configuration", "test the configuration", "print the configuration"]
+    text = tell(conversation(*asked, "sort the config", "trim the config", title=""))
+    assert "configuration" in text and "config" not in text.replace("configuration", "")
+
+
 def test_an_attachment_is_no_subject():
     assert "image" not in tell(conversation(*["[Image #1] 直して", "[Image #2] もう一度"] * 3))

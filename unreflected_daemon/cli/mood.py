@@ -68,6 +68,8 @@ def run(args: argparse.Namespace) -> int:
         narrator, reasons = submitted(week, answer)
     for reason in reasons:
         _say(f"refused: the narrative {reason}")
+    if reasons:
+        _say("The plain narrative takes its place.")
     _report(week, reflect(week, narrator, write=not args.stdout), stdout=args.stdout)
     return 1 if reasons else 0
 

@@ -99,8 +99,8 @@ def _mentions(talk: Talk, stock: set[str]) -> Iterator[list[Phrase]]:
     if talk.language != "another language":  # whose grammar would pass for subjects
         for heading in headings:
             yield from [list(_phrases(heading, heading=True))] * 2  # it sums up, so counts twice
-        for message in talk.messages:
-            own = "\n".join(line for line in message.said.split("\n") if line not in stock)
+        for said in dict.fromkeys(each.said for each in talk.messages):  # a retry is no mention
+            own = "\n".join(line for line in said.split("\n") if line not in stock)
             yield list(_phrases(own, heading=talk.language != "English"))
 
 
@@ -115,6 +115,11 @@ def _stock_lines(week: Sequence[Talk]) -> set[str]:
 
 def _key(term: Sequence[str]) -> Key:
     return tuple(map(words.stem, term))
+
+
+def _is_akin(one: str, other: str) -> bool:
+    """The same word, or its short form: `doc` beside `documentation`."""
+    return one.startswith(other) or other.startswith(one)
 
 
 class Subjects:
@@ -160,7 +165,7 @@ class Subjects:
         for key in ranked[: 10 * most]:
             fuller = (k for k in ranked if {*key} < {*k} and scores[k] >= _PAIR_SHARE * scores[key])
             best = next(fuller, key)
-            if all({*best}.isdisjoint(other) for other in chosen):
+            if not any(_is_akin(one, word) for one in best for other in chosen for word in other):
                 chosen.append(best)
         return [self._spellings[key].most_common(1)[0][0] for key in chosen[:most]]
 
