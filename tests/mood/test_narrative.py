@@ -120,7 +120,7 @@ def test_handing_over_a_plan_counts_in_the_pace():
 @pytest.mark.parametrize(
     ("lengths", "said"),
     [
-        ((30, 30, 30, 30, 31, 31), ["kept to a sentence or two"]),
+        ((30, 30, 30, 30, 31, 31), ["were short"]),
         ((30, 30, 30, 31, 31, 31), []),
         ((30, 30, 31, 31, 31, 31), ["went into detail"]),
     ],

@@ -222,7 +222,7 @@ def _manner(week: Sequence[Talk]) -> Iterator[str]:
     brief = sum(len(each.text.split()) <= _BRIEF for each in messages)
     detailed = sum(len(each.said.split()) > _BRIEF for each in messages)
     if len(messages) >= _ENOUGH and 3 * max(brief, detailed) >= 2 * len(messages):
-        style = "kept to a sentence or two" if brief > detailed else "went into detail"
+        style = "were short" if brief > detailed else "went into detail"
         yield f"Most of the user's messages {style}."
     if not any(each.signs for each in messages):
         yield "How the user felt is more than I can tell from their wording."
