@@ -549,6 +549,7 @@ def diary(line, path="/app/memory/2026-03-01.md", stories=3):
         ("Prices are in cents, not euros", []),
         ("Added a rule to the handbook to never sell on credit", []),
         ("Decision: always print two receipts", []),
+        ("\n## Cable\nProblem: it hums.\n\nFix: use the old one instead.", []),
     ],
 )
 def test_an_assistants_diary_yields_only_what_is_unmistakably_a_rule(line, means):
@@ -572,6 +573,8 @@ def test_a_day_told_by_its_hours_is_a_diary_whatever_else_its_headings_say():
     ("label", "means"),
     [
         ("Learning rate", []),
+        ("Disk warnings", []),
+        ("Warning", ["gotcha"]),
         ("Learning logs reviewed", []),
         ("Learning", ["lesson"]),
         ("Learning from the outage", ["lesson"]),
@@ -591,6 +594,22 @@ def test_a_sentence_that_ran_through_code_leaves_no_torn_half():
     log += "## Prevention\nAlways try a guard on empty input."
     (text,) = texts(log)
     assert "which" not in text and "The empty name equals" in text
+
+
+def test_the_lines_of_a_single_lesson_stay_together():
+    lines = "\n- Treat `till.env` as fragile.\n- Always read the whole file first."
+    assert texts(f"## Lesson{lines}") == [
+        "Treat `till.env` as fragile; Always read the whole file first."
+    ]
+    assert len(texts(f"## Lessons{lines}")) == 2
+
+
+@pytest.mark.parametrize(
+    ("aside", "kept"), [("(until 2026-04-06)", " (until 2026-04-06)"), ("(2026-04-03/04)", "")]
+)
+def test_a_dated_aside_is_kept_or_left_out_whole(aside, kept):
+    (text,) = texts(f"## Drawer repairs {aside}\nTIL: the spring needs oil")
+    assert text == f"the spring needs oil (learned from: Drawer repairs{kept})"
 
 
 def test_a_bare_instead_stays_with_what_it_replaces():

@@ -27,7 +27,7 @@ _TITLES: dict[NoteKind, str] = {
     ),
     "gotcha": (
         r"gotchas?|pitfalls?|caveats?|traps?|quirks?|surprises?|workarounds?|footguns?|friction"
-        r"|anti-?patterns?|mistakes?|dead ends?|watch out|warnings?$|beware"
+        r"|anti-?patterns?|mistakes?|dead ends?|watch out|^warnings?$|beware"
         r"|went wrong|did(?: not|n['’]t) work"
         r"|(?:problem|issue|error|challenge)s? (?:encountered|hit|faced|met|solved|(?:and|&) \w+)"
         r"|^(?:problems|issues|challenges)$|troubleshooting|stolper\w+|fallstricke?|pièges?"
@@ -236,13 +236,13 @@ def lasts(kind: NoteKind, text: str) -> bool:
 
 
 def is_unmistakable(kind: NoteKind, text: str) -> bool:
-    """An open problem, a rule in so many words, or a warning about named code.
+    """An open problem, or a lesson that is a rule in so many words or warns of named code.
 
-    Not a decision, nor the report that a rule was made: a diary may undo those by the evening.
+    Not a repair, a decision or the report that a rule was made: a diary may undo those by evening.
     """
     own = re.sub(r'"[^"]*"', "", text)
     is_rule = _COMMANDS.search(own) or ("`" in own and _CAUTIONS.search(own))
-    return kind == "problem" or bool(is_rule and kind != "decision" and not _REPORT.search(own))
+    return kind == "problem" or bool(is_rule and kind == "lesson" and not _REPORT.search(own))
 
 
 def only_tells_a_slip(text: str) -> bool:

@@ -29,8 +29,9 @@ _FORBIDS_BELOW = re.compile(
 )
 # What a heading says of its place in the file: an id, a number, a date, a time or a state of work.
 _NUMBERING = re.compile(
-    r"\[[A-Z]+-[\w-]+\](?: \S+$)?|[\[(]?\d{4}-\d\d(?:-\d\d)?[\])]?|\b[A-Z][a-z]+ \d\d?, 20\d\d"
-    r"|\([^()]{0,30}\d:\d\d[^()]{0,30}\)"
+    r"\([^()]{0,30}\d:\d\d[^()]{0,30}\)|\[[A-Z]+-[\w-]+\](?: \S+$)?"
+    r"|[\[(]\d{4}-[-/\d]{2,20}[\])]|\b[A-Z][a-z]+ \d\d?, 20\d\d"
+    r"|\[?\d{4}-\d\d(?:-\d\d)?\]?(?![^()]{0,60}\))"  # not out of `(until 2026-05-01)`
     r"|[\[(]?~?\b\d\d?:\d\d(?: ?[A-Z]{2,4}\b){0,2}[\])]?|(?i:\((?:in progress|wip|done)\))"
     r"|^(?:[A-Z]{1,4}-?)?\d+[a-z]?(?:[.):]| [-–—])(?!\d)"
 )

@@ -176,17 +176,22 @@ def _is_one_note(block: Block, own: NoteKind | None) -> bool:
         return False
     if parts and block.level and len({each.label for each in parts}) == len(parts):
         return bool(title or parts[0].level) or parts[0] is children[0]
+    if block.text.lower().rstrip(":") == "lesson":  # one, whose first line may govern the rest
+        return _fits(block)
     if not title or (own and block.is_label and not cues.ONE_CASE.search(title)):
         return False
     if not block.level:
         return True  # a lead-in and its list
     if all(each.bold for each in children) and len(children) > 1:
         return False
-    fits = len(passages.headed(title, passages.listed(children))) <= passages.ROOM
     if children[0].form in ("paragraph", "code"):
-        return fits or sum(each.form == "item" for each in children) < _LIST
+        return _fits(block) or sum(each.form == "item" for each in children) < _LIST
     is_topic = 1 < len(children) <= _HEAP and not block.day
-    return fits and (is_topic or len(title.split()) > _TOPIC or children[0].form == "step")
+    return _fits(block) and (is_topic or len(title.split()) > _TOPIC or children[0].form == "step")
+
+
+def _fits(block: Block) -> bool:
+    return len(passages.headed(block.title, passages.listed(block.children))) <= passages.ROOM
 
 
 def _lists_rules(block: Block) -> bool:
