@@ -187,6 +187,7 @@ def role_of(label: str) -> Role | None:
     return next((role for role, cue in _ROLES.items() if re.fullmatch(cue, text)), None)
 
 
+@functools.lru_cache(maxsize=1024)
 def says_nothing(title: str) -> bool:
     return _EMPTY_TITLE.fullmatch(" ".join(_words(title.replace("(", " ")))) is not None
 

@@ -79,10 +79,8 @@ def sentences(text: str) -> list[str]:
 
 def signed_terms(text: str) -> frozenset[str]:
     """Stems, with `!` before those in a negated clause, so that opposites are not alike."""
-    clauses = _CLAUSE_END.split(text)
-    return frozenset(
-        "!" * bool(_NEGATION.search(clause) or clause.startswith(("instead of", "rather than")))
-        + term
-        for clause in clauses
-        for term in stems(clause)
-    )
+    terms: set[str] = set()
+    for clause in _CLAUSE_END.split(text):
+        is_negated = _NEGATION.search(clause) or clause.startswith(("instead of", "rather than"))
+        terms.update("!" * bool(is_negated) + term for term in stems(clause))
+    return frozenset(terms)
