@@ -72,6 +72,7 @@ _ROLES: dict[Role, str] = {
         r"|documented in"
     ),
 }
+TIME_OF_DAY = re.compile(r"morning|afternoon|evening", re.IGNORECASE)
 # A heading of only these words says nothing that its notes need. Any other stays with them: it may
 # name their subject, or turn their meaning round, as `Mistakes` and `Rejected` do.
 _EMPTY_TITLE = re.compile(
@@ -80,7 +81,7 @@ _EMPTY_TITLE = re.compile(
     r"|open|unresolved|known|problems?|issues?|questions?|items?|to-?dos?|fixme|follow-?ups?"
     r"|next(?: steps?)?|what|i|we|to|self|remember|made|and|&|key|important|other|general"
     r"|technical|new|this|session|today|daily|log|work|done|project|the|for|of|entries|active"
-    r"|morning|afternoon|evening|(?:mon|tues|wednes|thurs|fri|satur|sun)day|sprint"
+    rf"|{TIME_OF_DAY.pattern}|(?:mon|tues|wednes|thurs|fri|satur|sun)day|sprint"
     r"|errors|troubleshooting|best|practices?|preventi\w+|strategies|suggested|action"
     r"|mistakes(?= (?:and|&) lessons)|end|day|activity"
     r"|entscheidung\w*|gelernt|erkenntnis\w*|leçons?|décisions?|lecci\w+|decisi\w+|lições"
@@ -241,9 +242,11 @@ def is_unmistakable(kind: NoteKind, text: str) -> bool:
 
     Not a repair, a decision or the report that a rule was made: a diary may undo those by evening.
     """
+    if kind != "lesson":
+        return kind == "problem"
     own = re.sub(r'"[^"]*"', "", text)
     is_rule = _COMMANDS.search(own) or ("`" in own and _CAUTIONS.search(own))
-    return kind == "problem" or bool(is_rule and kind == "lesson" and not _REPORT.search(own))
+    return bool(is_rule) and not _REPORT.search(own)
 
 
 def only_tells_a_slip(text: str) -> bool:

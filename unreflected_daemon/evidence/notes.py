@@ -8,7 +8,7 @@ import unicodedata
 from typing import NamedTuple
 
 from unreflected_daemon.evidence import cues, passages, picking, wording
-from unreflected_daemon.evidence.cues import says_nothing, title_kind
+from unreflected_daemon.evidence.cues import TIME_OF_DAY, says_nothing, title_kind
 from unreflected_daemon.evidence.observation import Observation, Observed
 from unreflected_daemon.evidence.outline import Block, outline, written_at
 from unreflected_daemon.support.markdown import line_texts
@@ -19,7 +19,6 @@ FILED = "filed"  # in a log of only such headings as `Lessons`, which is taken a
 _MEANS = {"problem": OPEN_PROBLEM, "insight": "lesson"}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _DIARY = re.compile(r"/memory/\d{4}-\d\d-\d\d[^/]*$", re.IGNORECASE)
-_TIME_OF_DAY = re.compile(r"morning|afternoon|evening", re.IGNORECASE)
 _LINK = re.compile(r"(`[^`]*`)|!?\[([^\[\]]*)\]\([^()\s]*\)")
 _LONGEST_QUOTE = 400  # characters
 _FULL_DAY = 3  # headings; a log with more tells of many things
@@ -88,5 +87,5 @@ def _headings(block: Block) -> int:
 
 
 def _is_filed(block: Block) -> bool:
-    is_bare = block.level < 2 or (says_nothing(block.text) and not _TIME_OF_DAY.search(block.text))
+    is_bare = block.level < 2 or (says_nothing(block.text) and not TIME_OF_DAY.search(block.text))
     return is_bare and all(map(_is_filed, block.children))
